@@ -44,18 +44,18 @@ class Assistant:
         if self._open:
             (request, readings, unclear), self._open = self._open, None
             answers = [self._understand(description, readings[unclear]) for description in heard.descriptions]
-            return self._serve(request, [*readings[:unclear], *answers, *readings[unclear + 1 :]])
+            return self.serve(request, [*readings[:unclear], *answers, *readings[unclear + 1 :]])
         readings = [self._understand(description) for description in heard.descriptions]
         for index, (description, fits) in enumerate(zip(heard.descriptions, readings, strict=True)):
             if not is_clear(description.count, fits):
                 self._open = OpenQuestion(heard, readings, index)
-                return Reply(self._question(description, fits, alone=len(readings) == 1))
-        return self._serve(heard, readings)
+                return Reply(self.question(description, fits, alone=len(readings) == 1))
+        return self.serve(heard, readings)
 
     def _understand(self, description: Description, among: Ids | None = None) -> Ids:
         return resolve(description, self.ground, among) or NOTHING
 
-    def _question(self, description: Description, candidates: Ids, alone: bool) -> Move:
+    def question(self, description: Description, candidates: Ids, alone: bool) -> Move:
         ground = self.ground
         ground.focus = ()
         move = Move(Intent.REQUEST_DISAMBIGUATE, "which" if description.count == 1 else "which.several")
@@ -78,7 +78,7 @@ class Assistant:
             return [id_ for id_ in ground.offered if id_ in objects]
         return ground.sight.ordered(objects, "left") if objects <= ground.sight.noticeable else sorted(objects)
 
-    def _serve(self, request: Heard, readings: list[Ids]) -> Reply:
+    def serve(self, request: Heard, readings: list[Ids]) -> Reply:
         objects = tuple(id_ for fits in readings for id_ in sorted(fits))
         self.ground.attend_to(objects)
         if request.intent is Intent.REQUEST_ADD_TO_CART:

@@ -94,7 +94,7 @@ class Shopper:
 
     def _about_objects(self, goal: str, may_be_ambiguous: bool) -> Move | None:
         two = goal == "compare" or self.rng.random() < {"ask": 0.1, "add_to_cart": 0.22}.get(goal, 0)
-        picker = Picker(self.describer, self.settings, self._interest(goal))
+        picker = Picker(self.describer, self.settings, self.interest(goal))
         pick = picker.pick(2 if two else 1, may_be_ambiguous)
         if pick is None:
             return None
@@ -112,7 +112,7 @@ class Shopper:
             return move if questions else None
         return self._similar(move) if goal == "similar" else move
 
-    def _interest(self, goal: str) -> dict[int, float]:
+    def interest(self, goal: str) -> dict[int, float]:
         """Most of all what was just spoken of, then what came up before, then anything plain to see."""
         ground = self.ground
         done = {"add_to_cart": set(ground.cart), "similar": self._sought_like}.get(goal, set())

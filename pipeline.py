@@ -17,6 +17,7 @@ SUMMARIES = {
     "baseline": "Train a baseline model and write its predictions.",
     "domain": "Start, check and preview a domain of your own.",
     "paraphrase": "Have people or a language model reword the dialogs.",
+    "qa": "Make span questions about the dialogs, after FriendsQA.",
 }
 
 

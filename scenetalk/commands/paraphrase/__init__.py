@@ -1,9 +1,8 @@
 """`scenetalk paraphrase`. A subcommand's module is imported only when it runs."""
 
-import importlib
-import keyword
-
 import click
+
+from scenetalk.commands.groups import Subcommands
 
 SUMMARIES = {
     "plan": "Choose the dialogs of a study, and price it.",
@@ -15,22 +14,6 @@ SUMMARIES = {
 }
 
 
-class Subcommands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(SUMMARIES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in SUMMARIES:
-            return None
-        module = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
-        subcommand: click.Command = importlib.import_module(f"{__name__}.{module}").command
-        return subcommand
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(SUMMARIES.items()))
-
-
-@click.group("paraphrase", cls=Subcommands)
+@click.group("paraphrase", cls=Subcommands, package=__name__, summaries=SUMMARIES)
 def command() -> None:
     """Have people or a language model reword the dialogs."""

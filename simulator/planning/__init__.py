@@ -1,0 +1,1 @@
+"""Planning under uncertainty: a POMDP, and four ways to find a policy for it."""

@@ -1,0 +1,94 @@
+"""The belief grid: a belief counts as the nearest of some fixed points, which makes the problem an MDP."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from simulator.planning.mdp import q_values
+from simulator.planning.policies import best_vectors, first_best
+from simulator.planning.problem import Expired, Floats, Indices, Problem, distinct, never
+
+FIRST_POINTS = 250
+MAX_CELLS = 16_000_000  # points times states
+MAX_STATES = 4000  # the coarsest grid has a point for each
+
+
+@dataclass(frozen=True, eq=False)
+class GridPolicy:
+    """Looks one step ahead from the exact belief, to the values of the nearest points."""
+
+    problem: Problem
+    points: Floats
+    values: Floats
+    converged: bool = False
+
+    def action(self, belief: Floats) -> int:
+        return first_best(self._action_values(belief))
+
+    def value(self, belief: Floats) -> float:
+        return float(self._action_values(belief).max())
+
+    def _action_values(self, belief: Floats) -> Floats:
+        outcomes = self.problem.outcomes(belief[None])
+        ahead = outcomes.chance * self.values[_nearest(self.points, outcomes.belief)]
+        return self.problem.reward @ belief + self.problem.discount * np.bincount(outcomes.action, ahead)
+
+
+def grid(
+    problem: Problem, beliefs: Floats | None = None, *, points: int = FIRST_POINTS, expired: Expired = never
+) -> GridPolicy:
+    """Solves ever finer even grids of up to `points` points, each with the start and `beliefs` added."""
+    states = len(problem.states)
+    given = np.vstack([problem.start, *([] if beliefs is None else [beliefs])])
+    # Until a grid is solved, the corners have the MDP's values.
+    q, _ = q_values(problem.transition, problem.reward, problem.discount, expired)
+    policy = GridPolicy(problem, np.eye(states), q.max(axis=0))
+    for steps in _resolutions(states, min(points, MAX_CELLS // states)):
+        finer = _solve(problem, distinct(np.vstack([given, _lattice(states, steps)])), expired)
+        if finer is None:
+            return policy
+        policy = finer
+    return replace(policy, converged=True)
+
+
+def _resolutions(states: int, points: int) -> list[int]:
+    """Into how many steps each grid divides a probability. A grid has about four times the points of the last."""
+    finest: dict[int, int] = {}
+    for steps in range(1, points + 1):
+        size = comb(steps + states - 1, steps)
+        if steps > 1 and size > points:
+            break
+        finest[((size - 1) // FIRST_POINTS).bit_length() + 1 >> 1] = steps
+    return list(finest.values())
+
+
+def _lattice(states: int, steps: int) -> Floats:
+    shares = combinations_with_replacement(range(states), steps)
+    return np.array([np.bincount(share, minlength=states) for share in shares]) / steps
+
+
+def _solve(problem: Problem, points: Floats, expired: Expired) -> GridPolicy | None:
+    """None if time runs out."""
+    count, done = len(points), 0
+    rows, columns, chances = [], [], []
+    for batch in problem.batches(points):
+        if expired():
+            return None
+        outcomes = problem.outcomes(batch)
+        rows.append(outcomes.action * count + outcomes.origin + done)
+        columns.append(_nearest(points, outcomes.belief))
+        chances.append(outcomes.chance)
+        done += len(batch)
+    cells = np.concatenate(rows), np.concatenate(columns)
+    moves = csr_array((np.concatenate(chances), cells), shape=(len(problem.actions) * count, count))
+    transition = [moves[first : first + count] for first in range(0, moves.shape[0], count)]
+    q, converged = q_values(transition, problem.reward @ points.T, problem.discount, expired)
+    return GridPolicy(problem, points, q.max(axis=0)) if converged else None
+
+
+def _nearest(points: Floats, beliefs: Floats) -> Indices:
+    # A belief sums to 1, so the point p nearest to it has the highest product with p - |p|^2 / 2.
+    return best_vectors(points - (points**2).sum(axis=1, keepdims=True) / 2, beliefs)[0]

@@ -16,6 +16,7 @@ from scenetalk.evaluation.baselines.dialogs import read_dialogs
 from scenetalk.evaluation.baselines.model import Name, TrainingSettings
 from scenetalk.evaluation.baselines.scenes import Scenes
 from scenetalk.formats.output import write_json
+from scenetalk.formats.question_import import read_passages
 
 PATH = click.Path(path_type=Path)
 POSITIVE = click.FloatRange(0, min_open=True)
@@ -32,6 +33,7 @@ def command() -> None:
     """Train a baseline on a SIMMC dialog file, and write predictions that `score` reads.
 
     `export --format simmc2.1` makes such files, with the scenes, catalogs and pictures beside them.
+    `reader` needs no training, and answers the questions that `qa` makes.
     """
 
 
@@ -128,3 +130,34 @@ def predict(
             click.echo(
                 f"  scenetalk score {task} --gold {gold} --predictions {path}{' --predicted-only' * bool(count)}"
             )
+
+
+@command.command()
+@click.argument("question_file", metavar="QUESTIONS", type=PATH)
+@click.argument("out", type=PATH)
+@click.option("--pretrained", metavar="NAME|FOLDER", default=folders.PRETRAINED["reader"], help="An extractive model.")
+@click.option("--top-k", type=click.IntRange(1, 20), default=20, metavar="K", help="Ranked answers for each question.")
+@click.option("--window", type=click.IntRange(32), default=384, metavar="N", help="Word pieces read at a time.")
+@click.option("--dialogs", "count", type=click.IntRange(1), metavar="N", help="Answer for a fixed sample of dialogs.")
+@bfloat16_option
+def reader(
+    question_file: Path, out: Path, pretrained: str, top_k: int, window: int, count: int | None, bfloat16: bool
+) -> None:
+    """Answer the span questions of the file QUESTIONS with a pretrained BERT, into the folder OUT."""
+    folders.require_packages("reader")
+    passages = predictions.sample(read_passages(question_file), count, lambda passage: passage.title)
+    claim_folder(out, "predictions of reader")
+    from scenetalk.evaluation.baselines.reader import Reader
+
+    model = Reader(pretrained, window, bfloat16)
+    answers = {
+        question.id: [found._asdict() for found in model.answers(passage, question.text, top_k)]
+        for passage in track(passages, "Dialogs", console=Console(stderr=True), transient=True)
+        for question in passage.questions
+    }
+    path = out / "qa.json"
+    write_json(path, answers)
+    click.echo(f"Wrote answers to {len(answers):,} questions about {len(passages):,} dialogs to {path}.")
+    click.echo(
+        f"Next: scenetalk score qa --gold {question_file} --predictions {path}{' --predicted-only' * bool(count)}"
+    )

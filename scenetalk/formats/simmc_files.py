@@ -13,32 +13,32 @@ MAX_FILE_BYTES = 64 * 2**20
 TWIN_PREFIX = "m_"
 
 
-class _Foreign(Record):
+class Foreign(Record):
     model_config = ConfigDict(extra="ignore")
 
 
-class SceneObject(_Foreign):
+class SceneObject(Foreign):
     prefab_path: str
     index: int = Field(ge=0)
     bbox: tuple[int, int, int, int] = Field(description="Left, top, height, width.")
     position: Point | None = None
 
 
-class SceneContents(_Foreign):
+class SceneContents(Foreign):
     objects: tuple[SceneObject, ...]
     relationships: dict[Direction, dict[int, tuple[int, ...]]] | None = None
 
 
-class SceneFile(_Foreign):
+class SceneFile(Foreign):
     scenes: tuple[SceneContents, ...] = Field(min_length=1)
 
 
-class BboxItem(_Foreign):
+class BboxItem(Foreign):
     name: str
     position: Point | None = None
 
 
-class BboxFile(_Foreign):
+class BboxFile(Foreign):
     items: tuple[BboxItem, ...] = Field(alias="Items")
 
 

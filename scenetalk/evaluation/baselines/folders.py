@@ -12,7 +12,11 @@ from scenetalk.evaluation.baselines.model import CARD, CHECKPOINT, Baseline, Car
 from scenetalk.evaluation.baselines.scenes import Scenes
 from scenetalk.formats.simmc_files import read_record
 
-PRETRAINED = {"gpt2": "distilbert/distilgpt2", "mtn": "facebook/dinov2-small"}
+PRETRAINED = {
+    "gpt2": "distilbert/distilgpt2",
+    "mtn": "facebook/dinov2-small",
+    "reader": "distilbert/distilbert-base-cased-distilled-squad",
+}
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Run:
 
 
 def train(run: Run, say: Callable[[str], None]) -> None:
-    _require_packages(run.name)
+    require_packages(run.name)
     dialogs = read_dialogs(run.dialog_file)
     if not all(turn.state and turn.plan and turn.reply for dialog in dialogs for turn in dialog.turns):
         raise InputError(f"{run.dialog_file}: has turns without labels or replies; train on a file that is not masked")
@@ -67,7 +71,7 @@ def read_card(folder: Path) -> Card:
 
 
 def load(folder: Path, card: Card, bfloat16: bool) -> Baseline:
-    _require_packages(card.name)
+    require_packages(card.name)
     if card.name == "gpt2":
         from scenetalk.evaluation.baselines import gpt2
 
@@ -85,7 +89,7 @@ def load(folder: Path, card: Card, bfloat16: bool) -> Baseline:
     return majority.load(folder, latest_mention=card.name == "latest-mention")
 
 
-def _require_packages(name: Name) -> None:
+def require_packages(name: str) -> None:
     if name in PRETRAINED and not (find_spec("torch") and find_spec("transformers")):
         raise InputError(f"{name} needs PyTorch and Transformers; install Scenetalk with its extra `baselines`")
 

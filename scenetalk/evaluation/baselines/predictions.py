@@ -1,9 +1,10 @@
 """A baseline's answers for a dialog file, in the formats of the SIMMC challenge."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import NonNegativeInt
 
@@ -17,6 +18,7 @@ from scenetalk.formats.simmc_files import read_json
 
 Task = Literal["state", "response", "retrieval"]
 Candidates = dict[int, dict[int, list[str]]]  # by dialog and turn
+Sampled = TypeVar("Sampled")
 
 
 class _TurnCandidates(Foreign):
@@ -34,10 +36,12 @@ class _CandidatesFile(Foreign):
     retrieval_candidates: list[_DialogCandidates]
 
 
-def sample(dialogs: Sequence[Dialog], count: int | None) -> list[Dialog]:
+def sample(
+    dialogs: Sequence[Sampled], count: int | None, id_of: Callable[[Sampled], int | str] = attrgetter("id")
+) -> list[Sampled]:
     """The same for every model, and a smaller sample lies within a larger one."""
-    chosen = set(sorted((dialog.id for dialog in dialogs), key=lambda id_: stream_seed(0, "sample", id_))[:count])
-    return [dialog for dialog in dialogs if dialog.id in chosen]
+    chosen = set(sorted(map(id_of, dialogs), key=lambda id_: stream_seed(0, "sample", id_))[:count])
+    return [dialog for dialog in dialogs if id_of(dialog) in chosen]
 
 
 def read_candidates(path: Path, dialogs: Sequence[Dialog]) -> Candidates:

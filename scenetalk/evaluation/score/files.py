@@ -21,7 +21,7 @@ CHAT_EXPORT_KEYS = {"dialog_id", "turn_id", "task", "images", "sources", "messag
 
 
 def read_entries(path: Path, task: Task) -> list[Entry]:
-    text = _read_text(path)
+    text = read_text(path)
     if re.match(r"\s*(\{|\[\s*[{\]])", text):
         return [entry for place, record in _records(text, path) for entry in _record_entries(record, place, task)]
     if not is_flat_text(text):
@@ -50,7 +50,7 @@ def dialog_entries(dialog: Mapping[str, Any], place: str) -> Iterator[Entry]:
             yield Entry(f"{place} (dialog {dialog_id}), turn {turn_id}", "json", (dialog_id, turn_id), _laid_flat(turn))
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path}: larger than {MAX_FILE_BYTES // 2**30} GB, which is the limit; score it in parts")
     try:

@@ -1,17 +1,18 @@
 """The belief grid: a belief counts as the nearest of some fixed points, which makes the problem an MDP."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement
-from math import comb
+from itertools import ceil, comb, loginations_with_replacement
+from math import ceil, comb, log
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from simulator.planning.mdp import q_values
 from simulator.planning.policies import best_vectors, first_best
-from simulator.planning.problem import Expired, Floats, Indices, Problem, distinct, never
+from simulator.planning.problem import Expired, Floats, Indices, Problem, UnsolvableError, distinct, never
 
 FIRST_POINTS = 250
+MAX_POINTS = 16_000
 MAX_CELLS = 16_000_000  # points times states
 MAX_STATES = 4000  # the coarsest grid has a point for each
 
@@ -42,6 +43,8 @@ def grid(
 ) -> GridPolicy:
     """Solves ever finer even grids of up to `points` points, each with the start and `beliefs` added."""
     states = len(problem.states)
+    if states > MAX_STATES:
+        raise UnsolvableError(f"a grid takes at most {MAX_STATES:,} states; use another planner")
     given = np.vstack([problem.start, *([] if beliefs is None else [beliefs])])
     # Until a grid is solved, the corners have the MDP's values.
     q, _ = q_values(problem.transition, problem.reward, problem.discount, expired)
@@ -61,7 +64,7 @@ def _resolutions(states: int, points: int) -> list[int]:
         size = comb(steps + states - 1, steps)
         if steps > 1 and size > points:
             break
-        finest[((size - 1) // FIRST_POINTS).bit_length() + 1 >> 1] = steps
+        finest[max(0, ceil(log(size / FIRST_POINTS, 4)))] = steps
     return list(finest.values())
 
 

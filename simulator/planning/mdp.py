@@ -9,14 +9,11 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import spsolve
 
 from simulator.planning.policies import VectorPolicy, first_best
-from simulator.planning.problem import Expired, Floats, Problem, never
+from simulator.planning.problem import Expired, Floats, Problem, UnsolvableError, never
 
 MAX_SWEEPS = 100_000
 PRECISION = 1e-9
-
-
-class NoFiniteValueError(ValueError):
-    """Without a discount, rewards or costs may add up for ever."""
+REMEDY = "use a lower one, such as --discount 0.99"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +51,7 @@ def q_values(
 
     q, _, high, converged = _fixed_point(sweep, reward, discount, expired)
     if discount == 1 and not converged:
-        raise NoFiniteValueError("with a discount of 1, the total reward does not settle")
+        raise UnsolvableError(f"with a discount of 1 the total reward did not settle; {REMEDY}")
     return q + high, converged
 
 
@@ -98,7 +95,7 @@ def _undiscounted_blind_policies(problem: Problem) -> VectorPolicy:
                 vectors.append(reward + matrix @ ahead)
                 actions.append(action)
     if not vectors:
-        raise NoFiniteValueError("with a discount of 1, neither one action nor random ones have a finite total reward")
+        raise UnsolvableError(f"with a discount of 1 no blind policy has a finite total reward; {REMEDY}")
     return VectorPolicy(np.array(vectors), np.array(actions))
 
 

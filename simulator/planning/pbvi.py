@@ -5,7 +5,6 @@ backup puts one action in front of plans that are already known. So a belief's v
 """
 
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
@@ -14,25 +13,27 @@ from simulator.planning.policies import VectorPolicy, best_vectors
 from simulator.planning.problem import Expired, Floats, Problem, distinct, never
 from simulator.planning.walks import walk
 
-ROUNDS = 8
+EFFORT = 4e9  # in multiplications: about a third of a second
+STEP_EFFORT = 5e6  # what any batch of backups costs besides
 CALM_ROUNDS = 12  # so many in a row without a gain count as convergence
 PRECISION = 1e-7  # a smaller gain, as a share of the value, is none
 MAX_CELLS = 25_000_000  # vectors times states
 
 
 def pbvi(
-    problem: Problem, beliefs: Floats | None = None, *, rounds: int | None = ROUNDS, expired: Expired = never
+    problem: Problem, beliefs: Floats | None = None, *, effort: float | None = EFFORT, expired: Expired = never
 ) -> VectorPolicy:
     """Plans for the start, for `beliefs`, and for what can follow them.
 
     Each round walks forwards from those, backs up the beliefs that it met from last to first, and then the older ones.
+    Rounds end on convergence, or once `effort` is spent, which unlike time is the same in every run.
     """
     roots = distinct(np.vstack([problem.start, *([] if beliefs is None else [beliefs])]))
     plans = _Plans(problem, blind_policies(problem, expired), expired)
     guide = qmdp(problem, expired=expired)
     rng = np.random.default_rng(0)
     calm = 0
-    for _ in count() if rounds is None else range(rounds):
+    while effort is None or plans.effort < effort:
         before = best_vectors(plans.policy.vectors, roots)[1]
         layers = walk(problem, roots, plans.policy, guide, rng, expired)
         gains = [plans.improve(layer) for layer in reversed(layers)]
@@ -56,6 +57,7 @@ class _Plans:
     def __init__(self, problem: Problem, first: VectorPolicy, expired: Expired) -> None:
         self.problem, self.policy, self.expired = problem, first, expired
         self.witnesses = np.tile(problem.start, (len(first.actions), 1))
+        self.effort = 0.0
         self.blind = len(first.actions)
         self.unit = min(1.0, float(np.abs(problem.reward).max()))
 
@@ -68,6 +70,7 @@ class _Plans:
         for batch in self.problem.batches(beliefs):
             if self.expired():
                 break
+            self.effort += STEP_EFFORT + len(batch) * self.problem.observation.size * (len(self.witnesses) + 100)
             known = best_vectors(self.policy.vectors, batch)[1]
             new = _backup(self.problem, self.policy.vectors, batch)
             winners, values = best_vectors(new.vectors, batch)

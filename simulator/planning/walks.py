@@ -29,9 +29,10 @@ def walk(
     rng: np.random.Generator,
     expired: Expired,
 ) -> list[Floats]:
-    """The beliefs met at each step of some episodes that begin at the roots."""
+    """The beliefs met at each step of some episodes that begin at the start, or at another of the roots."""
     resting = np.all([matrix.diagonal() == 1 for matrix in problem.transition], axis=0) & ~problem.reward.any(axis=0)
     beliefs = roots[rng.integers(len(roots), size=WALKERS)]
+    beliefs[: WALKERS // 2] = problem.start
     states = _draw(beliefs, rng)
     tempers = TEMPERS[np.arange(WALKERS) % len(TEMPERS)]
     layers = [distinct(beliefs)]

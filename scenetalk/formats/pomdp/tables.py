@@ -1,0 +1,112 @@
+"""Entries with wildcards, of which the later replace the earlier, resolved without a dense table."""
+
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from simulator.planning.problem import Floats, Indices
+
+MAX_CELLS = 20_000_000
+Item = int | None  # None stands for all
+
+
+class TooLargeError(Exception):
+    pass
+
+
+class Probabilities:
+    """T or O: a row for each action and state. Writes are logged, and the last one to each cell counts."""
+
+    def __init__(self, actions: int, states: int, columns: int) -> None:
+        self.actions, self.states, self.columns = actions, states, columns
+        self.lines = np.zeros(actions * states, int)  # where each row was last written
+        self._since = np.zeros(actions * states, int)  # the log before this place no longer counts for the row
+        self._cells, self._values = array("q"), array("d")
+        self._written = 0
+
+    def set_cell(self, action: Item, state: Item, column: int, value: float, line: int) -> None:
+        if action is None or state is None:
+            rows = self._rows(action, state, 1, line)
+            self._log(rows * self.columns + column, np.array(value))
+            return
+        row = action * self.states + state
+        self.lines[row] = line
+        self._cells.append(row * self.columns + column)
+        self._values.append(value)
+
+    def set_rows(self, action: Item, state: Item, values: Floats, line: int) -> None:
+        columns = np.flatnonzero(values)
+        rows = self._rows(action, state, len(columns), line)
+        self._since[rows] = len(self._cells)
+        self._log(rows[:, None] * self.columns + columns, values[columns])
+
+    def set_identity(self, action: Item, line: int) -> None:
+        rows = self._rows(action, None, 1, line)
+        self._since[rows] = len(self._cells)
+        self._log(rows * self.columns + rows % self.states, np.array(1.0))
+
+    def matrix(self) -> csr_array:
+        """With the actions' rows one below the other."""
+        cells, from_end = np.unique(np.asarray(self._cells)[::-1], return_index=True)
+        places = len(self._cells) - 1 - from_end
+        rows, columns = np.divmod(cells, self.columns)
+        values = np.asarray(self._values)[places]
+        live = (places >= self._since[rows]) & (values > 0)
+        return csr_array((values[live], (rows[live], columns[live])), shape=(len(self.lines), self.columns))
+
+    def _rows(self, action: Item, state: Item, cells_each: int, line: int) -> Indices:
+        actions = np.arange(self.actions) if action is None else np.array([action])
+        states = np.arange(self.states) if state is None else np.array([state])
+        self._written += len(actions) * len(states) * max(cells_each, 1)
+        if self._written > MAX_CELLS:
+            raise TooLargeError
+        rows: Indices = (actions[:, None] * self.states + states).ravel()
+        self.lines[rows] = line
+        return rows
+
+    def _log(self, cells: Indices, values: Floats) -> None:
+        self._cells.frombytes(cells.astype(np.int64).tobytes())
+        self._values.frombytes(np.broadcast_to(values, cells.shape).tobytes())
+
+
+class Reward(NamedTuple):
+    state: Item
+    next_state: Item
+    observation: Item
+    values: Floats  # one number, a row over observations, or a matrix of next states by observations
+
+
+def expected_rewards(entries: Sequence[Reward], transition: csr_array, observation: Floats) -> Floats:
+    """One action's mean reward in each state. Only outcomes that can happen are listed."""
+    moves = transition.tocoo()
+    state, following, chance = moves.row, moves.col, moves.data
+    seen = np.zeros_like(state)
+    if any(entry.observation is not None or entry.values.shape[-1:] > (1,) for entry in entries):
+        if np.count_nonzero(observation, axis=1)[following].sum() > MAX_CELLS:
+            raise TooLargeError
+        sights = csr_array(observation)[following].tocoo()
+        state, following, seen = state[sights.row], following[sights.row], sights.col
+        chance = chance[sights.row] * sights.data
+
+    count = transition.shape[0]
+    everything, from_state, to_state = np.arange(len(state)), _groups(state, count), _groups(following, count)
+    rewards = np.zeros(len(state))
+    for entry in entries:
+        if entry.state is None:
+            cells = everything if entry.next_state is None else to_state[entry.next_state]
+        else:
+            cells = from_state[entry.state]
+            if entry.next_state is not None:
+                cells = cells[following[cells] == entry.next_state]
+        if entry.observation is not None:
+            cells = cells[seen[cells] == entry.observation]
+        rewards[cells] = entry.values[(following[cells], seen[cells])[2 - entry.values.ndim :]]
+    return np.bincount(state, chance * rewards, minlength=count).astype(float)
+
+
+def _groups(keys: Indices, count: int) -> list[Indices]:
+    """For each key, the places that hold it."""
+    return np.split(np.argsort(keys, kind="stable"), np.bincount(keys, minlength=count).cumsum()[:-1])

@@ -1,7 +1,7 @@
 """The belief grid: a belief counts as the nearest of some fixed points, which makes the problem an MDP."""
 
 from dataclasses import dataclass, replace
-from itertools import ceil, comb, loginations_with_replacement
+from itertools import combinations_with_replacement
 from math import ceil, comb, log
 
 import numpy as np

@@ -10,17 +10,19 @@ from pathlib import Path
 
 from ontology.dialog import Dialog
 from ontology.records import InputError
-from paraphrase_ui.store import writable_store
+from paraphrase_ui.questions.work import QuestionWork
+from paraphrase_ui.store import Store, writable_store
 from paraphrase_ui.study.ledger import Ledger
 from paraphrase_ui.study.materials import Material, Materials
-from paraphrase_ui.study.plan import MOST_DIALOGS, Queued, Round, Time, draw_queue
+from paraphrase_ui.study.plan import MOST_DIALOGS, REWORDING, Job, Queued, Round, Time, draw_queue
+from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.status import Status
 from paraphrase_ui.study.work import Work
-from scenetalk.corpus.paraphrases import PRIVATE_FILE, open_store, private_folder
+from scenetalk.corpus.paraphrases import PRIVATE_FILE, open_store, private_folder, read_store
 from scenetalk.corpus.reader import Corpus, read_shard
 
 CACHED_DIALOGS = 1024  # more than can be in hand at once
-ASSUMED_SECONDS_A_LINE: dict[Round, float] = {"reword": 25, "verify": 8}
+ASSUMED_SECONDS_A_LINE: dict[Round, float] = {"reword": 25, "verify": 8, "ask": 30, "answer": 20}
 ASSUMED_INTRODUCTION_MINUTES = 3
 ANSWERS_TO_MEASURE = 5
 DIALOGS_TO_COUNT_LINES = 30
@@ -53,30 +55,44 @@ def materials_of(corpus: Corpus) -> Materials:
     return material
 
 
+def study_folder(corpus: Corpus, job: Job) -> Path:
+    """Each kind of study has its own workers, plan, consent page and payments."""
+    folder = private_folder(corpus) if job is REWORDING else private_folder(corpus) / job.name
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
 @contextmanager
-def open_study(corpus: Corpus) -> Iterator[Work]:
-    with open_store(corpus) as store:
+def open_study(corpus: Corpus, job: Job = REWORDING) -> Iterator[Work]:
+    folder = study_folder(corpus, job)
+    with open_store(corpus, folder) as store:
         ledger = Ledger(store)
         digest = str(corpus.manifest.digests["dialogs"])
         if ledger.lasting_fact("dialogs", digest) != digest:
-            raise InputError(f"{private_folder(corpus)}: holds a study of other dialogs; move it aside to start anew")
-        yield Work(ledger, materials_of(corpus))
+            raise InputError(f"{folder}: holds a study of other dialogs; move it aside to start anew")
+        yield _work(corpus, job, ledger, store)
 
 
 @contextmanager
-def open_rehearsal(corpus: Corpus) -> Iterator[Work]:
+def open_rehearsal(corpus: Corpus, job: Job) -> Iterator[Work]:
     """The same plan, on a store that is thrown away."""
     plan, queue = None, []
-    if (private_folder(corpus) / PRIVATE_FILE).exists():
-        with open_study(corpus) as real:
+    if (study_folder(corpus, job) / PRIVATE_FILE).exists():
+        with open_study(corpus, job) as real:
             plan, queue = real.ledger.plan, real.ledger.queue()
     with (
         tempfile.TemporaryDirectory() as scratch,
         writable_store(Path(scratch, "text"), Path(scratch, "private")) as store,
+        read_store(corpus) as paraphrases,
     ):
         ledger = Ledger(store)
         ledger.adopt(plan, queue)
-        yield Work(ledger, materials_of(corpus))
+        yield _work(corpus, job, ledger, paraphrases)
+
+
+def _work(corpus: Corpus, job: Job, ledger: Ledger, paraphrases: Store) -> Work:
+    materials = materials_of(corpus)
+    return RewordingWork(ledger, materials) if job is REWORDING else QuestionWork(ledger, materials, paraphrases)
 
 
 def dialog_ids(corpus: Corpus, split: str | None = None) -> list[int]:
@@ -85,7 +101,9 @@ def dialog_ids(corpus: Corpus, split: str | None = None) -> list[int]:
     scenes = [scene for scene in corpus.manifest.scenes if split in (None, scene.split)]
     ids = [dialog for scene in scenes for _, shard in scene.shards() for dialog in shard]
     if not ids:
-        raise InputError(f"{corpus.path}: has no dialogs{f' in {split}' if split else ''}; there is nothing to reword")
+        raise InputError(
+            f"{corpus.path}: has no dialogs{f' in {split}' if split else ''}; there is nothing to hand out"
+        )
     return ids
 
 
@@ -93,8 +111,13 @@ def has_pictures(corpus: Corpus) -> bool:
     return corpus.manifest.digests["pictures"] is not None
 
 
-def queue_without_a_plan(corpus: Corpus) -> list[Queued]:
-    verified = MOST_DIALOGS if has_pictures(corpus) else 0
+def has_second_round(corpus: Corpus, job: Job) -> bool:
+    """A paraphrase is verified in the pictures, whereas a question is answered from the text."""
+    return job is not REWORDING or has_pictures(corpus)
+
+
+def queue_without_a_plan(corpus: Corpus, job: Job) -> list[Queued]:
+    verified = MOST_DIALOGS if has_second_round(corpus, job) else 0
     return draw_queue(dialog_ids(corpus), MOST_DIALOGS, verified, corpus.manifest.seed)
 
 
@@ -107,7 +130,7 @@ def dialog_time(work: Work, status: Status, round_: Round, queue: Sequence[Queue
     return Time(minutes=round(lines * seconds / 60, 1), basis=f"assumed, at {seconds} s an utterance")
 
 
-def introduction_time(status: Status) -> Time:
-    if status.rounds["reword"].answers >= ANSWERS_TO_MEASURE and status.introduction_minutes is not None:
+def introduction_time(status: Status, job: Job) -> Time:
+    if status.rounds[job.rounds[0]].answers >= ANSWERS_TO_MEASURE and status.introduction_minutes is not None:
         return Time(minutes=status.introduction_minutes, basis="the median so far")
     return Time(minutes=ASSUMED_INTRODUCTION_MINUTES, basis="assumed")

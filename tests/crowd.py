@@ -9,12 +9,12 @@ import urllib.error
 import urllib.parse
 import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 import pipeline
+from paraphrase_ui.study.plan import QUESTIONS, REWORDING
 from paraphrase_ui.study.verification import Reading
-from scenetalk.corpus.paraphrases import private_folder
+from scenetalk.study import study_folder
 
 FRAMES = (
     "Okay, here goes: can we talk about {}?",
@@ -28,8 +28,8 @@ FRAMES = (
 
 
 class Server:
-    def __init__(self, corpus, *options, port=0):
-        command = [sys.executable, pipeline.__file__, "paraphrase", "serve", corpus.path, "--port", str(port), *options]
+    def __init__(self, corpus, *options, port=0, group="paraphrase"):
+        command = [sys.executable, pipeline.__file__, group, "serve", corpus.path, "--port", str(port), *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.said = ""
         for line in self.process.stdout:
@@ -45,8 +45,8 @@ class Server:
 
 
 @contextmanager
-def serving(corpus, *options, port=0):
-    server = Server(corpus, *options, port=port)
+def serving(corpus, *options, **where):
+    server = Server(corpus, *options, **where)
     try:
         yield server
     finally:
@@ -56,7 +56,8 @@ def serving(corpus, *options, port=0):
 
 
 def settings(corpus, round_):
-    return tomllib.loads(Path(private_folder(corpus), "site", f"{round_}.toml").read_text(encoding="utf-8"))
+    folder = study_folder(corpus, QUESTIONS if round_ in QUESTIONS.rounds else REWORDING)
+    return tomllib.loads((folder / "site" / f"{round_}.toml").read_text(encoding="utf-8"))
 
 
 def reworded(material):

@@ -12,16 +12,16 @@ SHORT = 6  # words; up to here one new word is enough
 
 def is_near_copy(text: str, original: Utterance) -> bool:
     """Case, punctuation, contractions, articles and words such as "please" count for nothing, and so do cuts."""
-    old, new = _content(original.text), _content(text)
+    old, new = content_words(original.text), content_words(text)
     blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
     if len(old) > SHORT and blocks[0].size == len(old):
         return True  # the whole of it, with something stuck on
     spans = [label.span for label in original.labels if label.span]
     outside = "".join(" " if any(a <= at < b for a, b in spans) else char for at, char in enumerate(original.text))
-    needed = 1 if min(len(old), len(new)) <= SHORT else max(2, math.ceil(NEW_SHARE * len(_content(outside))))
+    needed = 1 if min(len(old), len(new)) <= SHORT else max(2, math.ceil(NEW_SHARE * len(content_words(outside))))
     return len(new) - sum(block.size for block in blocks) < needed
 
 
-def _content(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     words = ("is" if token.word == "'s" else token.word for token in tokens_of(text))
     return [word for word in words if word[0].isalnum() and word not in WORDS["fillers"]]

@@ -53,16 +53,16 @@ def settings_of(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> It
         exchanges.append((_move(turn.user), _move(turn.assistant)))
         asks = turn.assistant.intent is Intent.REQUEST_DISAMBIGUATE
         unclear = turn.user.ambiguous_mention
-        candidates = Ids(unclear.candidates) if asks and unclear else None
-        request = exchanges[0][0].objects
+        candidates = Ids(unclear.candidates) if asks and unclear and not turn.heard else None
+        request = turn.call.objects if turn.heard and turn.call else exchanges[0][0].objects
         ground.attend_to(() if asks else request)
         serves_objects = turn.call is not None and turn.call.name in ("lookup", "add_to_cart")
         among = Ids(request) if serves_objects else candidates
         yield Setting(turn, "assistant", turn.assistant, copy(ground), among, former, told)
         told += turn.assistant.values
         former = turn.state.constraints
-        if not asks:
-            ground.finish_goal(exchanges)
+        if turn.heard or not asks:
+            ground.finish_goal(exchanges, turn.heard.objects if turn.heard else None)
             exchanges = []
 
 

@@ -1,25 +1,22 @@
 """The calls that a task's page makes. Each reaches only the caller's own task."""
 
-from typing import Annotated
+from flask import Blueprint, Response, abort, send_file
+from pydantic import Field
 
-from flask import Blueprint, Response, abort, request, send_file
-from pydantic import AfterValidator, Field
-
-from ontology.records import AnyRecord, InputError, Record, parse_record
-from paraphrase_ui.site.briefs import MOST_CHARACTERS, Brief, verdict_brief
-from paraphrase_ui.site.context import signed_in, site
-from paraphrase_ui.site.workers import ROUND
+from ontology.records import Record
+from paraphrase_ui.site.briefs import Brief, verdict_brief
+from paraphrase_ui.site.context import ROUND, Typed, body, own_task, work_of
+from paraphrase_ui.site.questions import store_questions, store_responses
 from paraphrase_ui.store import Paraphrase
 from paraphrase_ui.study.ledger import Participant
 from paraphrase_ui.study.materials import Material
 from paraphrase_ui.study.plan import Round
+from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.verification import Reading, questions
 from paraphrase_ui.study.work import AlreadyWritten, Lease, LeaseLost
 from paraphrase_ui.tasks import dialog_key
 
 pages = Blueprint("answers", __name__)
-
-Typed = Annotated[str, Field(max_length=MOST_CHARACTERS), AfterValidator(lambda text: " ".join(text.split()))]
 
 
 class Draft(Record):
@@ -38,7 +35,7 @@ class Readings(Record):
 
 @pages.get(f"{ROUND}/tasks/<task_id>/pictures/<int:number>")
 def picture(round_: Round, task_id: str, number: int) -> Response:
-    _, _, material = _own_task(round_, task_id)
+    _, _, material = own_task(round_, task_id)
     return send_picture(material, number)
 
 
@@ -54,8 +51,8 @@ def send_picture(material: Material, number: int) -> Response:
 
 @pages.post("/reword/tasks/<task_id>/check")
 def check(task_id: str) -> Brief:
-    _, _, material = _own_task("reword", task_id)
-    draft = _body(Draft)
+    _, _, material = own_task("reword", task_id)
+    draft = body(Draft)
     if draft.line >= len(material.lines):
         abort(400, "The dialog has no such line.")
     line = material.lines[draft.line]
@@ -65,11 +62,19 @@ def check(task_id: str) -> Brief:
 @pages.post(f"{ROUND}/tasks/<task_id>")
 def answer(round_: Round, task_id: str) -> Brief:
     """The reply is sent only once the answer is on disk. The first answer to a task stands."""
-    participant, task, material = _own_task(round_, task_id)
+    participant, task, material = own_task(round_, task_id)
     if task.state == "done":
         return {"stored": True}
     try:
-        (_store_rewording if round_ == "reword" else _store_readings)(participant, task, material)
+        match round_:
+            case "reword":
+                _store_rewording(participant, task, material)
+            case "verify":
+                _store_readings(participant, task, material)
+            case "ask":
+                store_questions(participant, task)
+            case "answer":
+                store_responses(participant, task)
     except LeaseLost:
         abort(410, "This dialog ran out of time, and is no longer yours.")
     except AlreadyWritten:
@@ -78,7 +83,7 @@ def answer(round_: Round, task_id: str) -> Brief:
 
 
 def _store_rewording(participant: Participant, task: Lease, material: Material) -> None:
-    rewording, lines = _body(Rewording), material.lines
+    rewording, lines = body(Rewording), material.lines
     if len(rewording.texts) != len(lines):
         abort(400, f"The dialog has {len(lines)} lines.")
     flags = {}
@@ -95,29 +100,15 @@ def _store_rewording(participant: Participant, task: Lease, material: Material) 
         route="site",
         texts=tuple(zip(rewording.texts[::2], rewording.texts[1::2], strict=True)),
     )
-    site().work.store_rewording(participant, task, paraphrase, flags)
+    work_of(RewordingWork).store_rewording(participant, task, paraphrase, flags)
 
 
 def _store_readings(participant: Participant, task: Lease, material: Material) -> None:
-    readings = _body(Readings).readings
-    if sorted(readings) != questions(material, site().work.store.written(task.paraphrase or "").texts):
+    readings = body(Readings).readings
+    if sorted(readings) != questions(material, work_of(RewordingWork).store.written(task.paraphrase or "").texts):
         abort(400, "Please answer each line that is asked about, and no other.")
     present = {seen.id for view in material.views.values() for seen in view.objects}
     for number, reading in readings.items():
         if not (reading.objects or reading.unclear) or not present.issuperset(reading.objects):
             abort(400, f"Line {number + 1}: choose items in the picture, or say that you cannot tell.")
-    site().work.store_readings(participant, task, readings)
-
-
-def _own_task(round_: Round, task_id: str) -> tuple[Participant, Lease, Material]:
-    participant, task = signed_in(round_), site().work.task(task_id)
-    if participant is None or task is None or task.participant != participant.id:
-        abort(404, "This task is not yours. Please open the study's link again.")
-    return participant, task, site().work.materials(task.dialog)
-
-
-def _body(record_type: type[AnyRecord]) -> AnyRecord:
-    try:
-        return parse_record(record_type, request.get_json(), "The request")
-    except InputError as error:
-        abort(400, str(error))
+    work_of(RewordingWork).store_readings(participant, task, readings)

@@ -11,12 +11,12 @@ from PIL import Image
 
 from ontology.dialog import Utterance
 from paraphrase_ui.checker import Verdict
+from paraphrase_ui.site.context import MOST_CHARACTERS
 from paraphrase_ui.store import Texts
 from paraphrase_ui.study.materials import Material, by_line
 from paraphrase_ui.study.verification import questions
 from paraphrase_ui.tasks import frame_size
 
-MOST_CHARACTERS = 1000  # of an utterance
 ROWS_A_STRIP = 2
 
 Brief = dict[str, Any]

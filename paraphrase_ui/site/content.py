@@ -12,7 +12,7 @@ from markupsafe import Markup
 from pydantic import Field, model_validator
 
 from ontology.records import InputError, Record, parse_record, read_toml
-from paraphrase_ui.study.plan import ROUNDS, Round
+from paraphrase_ui.study.plan import REWORDING, Job, Round
 
 DEFAULTS = Path(__file__).parent / "defaults"
 # Spreadsheets turn a code such as 12E4567 into a number, so these have letters alone.
@@ -65,19 +65,19 @@ class Content:
         return hashlib.sha256(self.consent.encode()).hexdigest()
 
 
-def default_files() -> dict[str, str]:
+def default_files(job: Job = REWORDING) -> dict[str, str]:
     """By name, each with fresh codes."""
     return {
         path.name: re.sub("NEW_CODE", lambda _: _new_code(), path.read_text(encoding="utf-8"))
-        for path in sorted(DEFAULTS.iterdir())
+        for path in sorted((DEFAULTS / job.name).iterdir())
     }
 
 
-def read_content(folder: Path) -> Content:
+def read_content(folder: Path, job: Job = REWORDING) -> Content:
     return Content(
         consent=_page(folder / "consent.md"),
-        guidelines={round_: _page(folder / f"{round_}.md") for round_ in ROUNDS},
-        settings={round_: _settings(folder / f"{round_}.toml") for round_ in ROUNDS},
+        guidelines={round_: _page(folder / f"{round_}.md") for round_ in job.rounds},
+        settings={round_: _settings(folder / f"{round_}.toml") for round_ in job.rounds},
     )
 
 

@@ -8,12 +8,15 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from ontology.view import Box
+from paraphrase_ui.questions.work import QuestionWork
 from paraphrase_ui.site.answers import send_picture
-from paraphrase_ui.site.context import site
+from paraphrase_ui.site.context import site, work_of
+from paraphrase_ui.site.question_review import review_questions
 from paraphrase_ui.store import State
 from paraphrase_ui.study.ledger import Decision, Participant
 from paraphrase_ui.study.materials import Line, Material, by_line
 from paraphrase_ui.study.payments import due_lists
+from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.status import study_status
 from paraphrase_ui.study.verification import Reading
 from paraphrase_ui.study.work import Lease
@@ -69,6 +72,7 @@ def overview() -> str:
         status=status,
         flagged=[_review(task, states) for task in flagged[:FLAGGED_SHOWN]],
         flagged_count=len(flagged),
+        questions=work.sets.figures() if isinstance(work, QuestionWork) else None,
         due=list(due_lists(status.workers)),
     )
 
@@ -77,10 +81,13 @@ def overview() -> str:
 def worker(participant_id: int) -> str:
     work, participant = site().work, _participant(participant_id)
     states = work.states()
+    tasks = [task for task in work.tasks_of(participant) if task.finished and task.paraphrase in states]
     return render_template(
         "worker.html",
         worker=next(each for each in study_status(work).workers if each.id == participant.id),
-        reviews=[_review(t, states) for t in work.tasks_of(participant) if t.finished and t.paraphrase in states],
+        reviews=[
+            review_questions(work, task) if isinstance(work, QuestionWork) else _review(task, states) for task in tasks
+        ],
     )
 
 
@@ -91,9 +98,10 @@ def decide_on_worker(participant_id: int, decision: Decision) -> ResponseReturnV
 
 
 @pages.post("/tasks/<task_id>/<any(approved, rejected):decision>")
-def decide_on_rewording(task_id: str, decision: Decision) -> ResponseReturnValue:
-    task = site().work.task(task_id) or abort(404)
-    site().work.decide_on_rewording(task, decision)
+def decide_on_dialog(task_id: str, decision: Decision) -> ResponseReturnValue:
+    work = site().work
+    task = work.task(task_id) or abort(404)
+    (work.decide_on_rewording if isinstance(work, RewordingWork) else work.decide_on_task)(task, decision)
     return _back(task.participant, f"dialog-{task.dialog}")
 
 
@@ -114,7 +122,7 @@ def _back(participant_id: int, anchor: str) -> ResponseReturnValue:
 
 
 def _review(task: Lease, states: dict[str, State]) -> Review:
-    work, paraphrase_id = site().work, task.paraphrase or ""
+    work, paraphrase_id = work_of(RewordingWork), task.paraphrase or ""
     material = work.materials(task.dialog)
     verification = task if task.round == "verify" else work.verification(paraphrase_id)
     texts = by_line(work.store.written(paraphrase_id).texts)

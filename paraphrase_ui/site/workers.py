@@ -7,12 +7,13 @@ from typing import NamedTuple
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from paraphrase_ui.site.briefs import rewording_brief, verification_brief
-from paraphrase_ui.site.context import sign_in, signed_in, site
+from paraphrase_ui.site.briefs import Brief, rewording_brief, verification_brief
+from paraphrase_ui.site.context import ROUND, sign_in, signed_in, site
+from paraphrase_ui.site.questions import question_brief
 from paraphrase_ui.study.ledger import Participant, Stage
 from paraphrase_ui.study.plan import Round, price
+from paraphrase_ui.study.work import Lease
 
-ROUND = "/<any(reword, verify):round_>"
 PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")  # ids end up in payment lists and spreadsheets
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 
@@ -27,7 +28,7 @@ class Arrival(NamedTuple):
 
 @pages.get("/")
 def home() -> ResponseReturnValue:
-    return enter("reword")
+    return enter(site().work.job.rounds[0])
 
 
 @pages.get(f"{ROUND}/")
@@ -137,20 +138,24 @@ def _task_or_ending(participant: Participant) -> str:
         stage = (work.ledger.participant(participant.id) or participant).stage
         ending = {"work": "closed" if participant.decision == "rejected" else "no work", "paid off": "closed"}
         return _ending(round_, ending.get(stage, stage), bool(participant.session), stored)
-    material = work.materials(task.dialog)
-    if task.paraphrase:
-        brief = verification_brief(material, work.store.written(task.paraphrase).texts)
-    else:
-        brief = rewording_brief(material)
     address = url_for("answers.answer", round_=round_, task_id=task.id)
     return render_template(
         f"{round_}.html",
         round=round_,
-        task=brief | {"address": address, "seconds": round(task.expires - work.ledger.clock())},
+        task=_brief(task) | {"address": address, "seconds": round(task.expires - work.ledger.clock())},
         guidelines=site().content.guidelines[round_],
         stored=stored,
         quota=participant.quota,
     )
+
+
+def _brief(task: Lease) -> Brief:
+    work = site().work
+    if task.round == "reword":
+        return rewording_brief(work.materials(task.dialog))
+    if task.round == "verify":
+        return verification_brief(work.materials(task.dialog), work.store.written(task.paraphrase or "").texts)
+    return question_brief(task)
 
 
 def _ending(round_: Round, ending: str, on_prolific: bool, stored: int = 0) -> str:

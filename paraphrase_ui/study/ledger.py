@@ -8,7 +8,7 @@ from typing import Literal
 
 from ontology.records import Record
 from paraphrase_ui.store import Store
-from paraphrase_ui.study.plan import Plan, Queued, Round, Rules, cents, price
+from paraphrase_ui.study.plan import WRITING_ROUNDS, Plan, Queued, Round, cents, price
 
 Decision = Literal["approved", "rejected"]
 Stage = Literal["quiz", "failed", "work", "done", "paid off"]
@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS private.participants (
 CREATE TABLE IF NOT EXISTS private.tasks (
     id TEXT PRIMARY KEY, participant INTEGER NOT NULL, round TEXT NOT NULL, dialog INTEGER NOT NULL,
     state TEXT NOT NULL DEFAULT 'leased', leased REAL NOT NULL, expires REAL NOT NULL, finished REAL,
-    paraphrase TEXT,  -- the one written, or the one to verify
+    paraphrase TEXT,  -- the one written, or the one to verify; in a study of questions, their set
     flags TEXT NOT NULL DEFAULT '{}', decision TEXT,  -- of a rewording
     readings TEXT NOT NULL DEFAULT '{}', misread TEXT NOT NULL DEFAULT '[]'  -- of a verification
 );
@@ -83,11 +83,6 @@ class Ledger:
         frozen = self.fact("plan")
         return Plan.model_validate_json(frozen) if frozen else None
 
-    @property
-    def rules(self) -> Rules:
-        plan = self.plan
-        return plan.terms if plan else Rules()
-
     def queue(self) -> list[Queued]:
         rows = self.store.execute("SELECT dialog, verify FROM queue ORDER BY position")
         return [Queued(row["dialog"], bool(row["verify"])) for row in rows]
@@ -131,7 +126,7 @@ class Ledger:
             now=self.clock(),
             quota=offer.per_worker if offer else None,
             reward=offer.reward if offer else 0,
-            bonus=cents(plan.terms.bonus) if plan and round_ == "reword" else 0,
+            bonus=cents(plan.terms.bonus) if plan and round_ in WRITING_ROUNDS else 0,
         )
         return _first(rows)
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from paraphrase_ui.study.plan import ROUNDS, money
+from paraphrase_ui.study.plan import ROUND_NAMES, money
 from paraphrase_ui.study.status import WorkerFigures, study_status
 from paraphrase_ui.study.work import Work
 
 
 def due_lists(workers: Sequence[WorkerFigures]) -> Iterator[tuple[str, list[str]]]:
     """The name and lines of each list that has any. Each round is a study of its own on the platform."""
-    for round_ in ROUNDS:
+    for round_ in ROUND_NAMES:
         members = [each for each in workers if each.round == round_]
         if approvals := [each.worker for each in members if each.approve]:
             yield f"{round_}-approve.txt", approvals

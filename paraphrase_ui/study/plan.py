@@ -10,9 +10,14 @@ from pydantic import Field
 from ontology.records import Record
 from ontology.streams import stream_seed
 
-Round = Literal["reword", "verify"]
-ROUNDS: tuple[Round, ...] = ("reword", "verify")
-ROUND_NAMES: dict[Round, str] = {"reword": "Rewording", "verify": "Verification"}
+Round = Literal["reword", "verify", "ask", "answer"]
+ROUND_NAMES: dict[Round, str] = {
+    "reword": "Rewording",
+    "verify": "Verification",
+    "ask": "Asking",
+    "answer": "Answering",
+}
+WRITING_ROUNDS: tuple[Round, ...] = ("reword", "ask")
 MOST_DIALOGS = 100_000
 
 
@@ -20,7 +25,21 @@ class Rules(Record):
     """What holds with a plan or without one."""
 
     requeues: int = Field(1, ge=0, le=10, description="How often one dialog may be handed out again.")
-    agreement: float = Field(0.75, ge=0, le=1, description="A paraphrase that scores less is pruned.")
+    agreement: float = Field(0.75, ge=0, le=1, description="A paraphrase or question that scores less is pruned.")
+    revision: float = Field(0.4, ge=0, le=1, description="A question that was changed more is pruned.")
+    text: Literal["best", "template"] = Field("best", description="The words about which questions are asked.")
+
+
+class Job(NamedTuple):
+    """A kind of study. In its first round a worker writes, and in its second another tests what they wrote."""
+
+    name: str  # of its commands' group
+    rounds: tuple[Round, Round]
+    rules: Rules  # the defaults
+
+
+REWORDING = Job("paraphrase", ("reword", "verify"), Rules())
+QUESTIONS = Job("qa", ("ask", "answer"), Rules(agreement=0.6))  # above the 0.5 of "red jacket" against "blue jacket"
 
 
 class Terms(Rules):
@@ -32,7 +51,7 @@ class Terms(Rules):
     verify: float = Field(ge=0, le=1, description="The share of the dialogs that is verified.")
     pay: float = Field(ge=0, le=1e6, description="For an hour, in the study's currency.")
     fee: float = Field(ge=0, le=1, description="The platform's, as a share of what workers get.")
-    bonus: float = Field(ge=0, le=1e6, description="For each reworded dialog that stays usable.")
+    bonus: float = Field(ge=0, le=1e6, description="For each dialog of the first round that stays usable.")
 
     @property
     def verified(self) -> int:
@@ -78,7 +97,7 @@ def price(plan: Plan, round_: Round, passes: int = 1) -> Price:
     terms = plan.terms
     dialogs, per_worker, bonus = (
         (terms.dialogs, terms.per_worker, terms.bonus)
-        if round_ == "reword"
+        if round_ in WRITING_ROUNDS
         else (terms.verified, terms.per_verifier, 0)
     )
     per_worker = min(per_worker, max(dialogs, 1))

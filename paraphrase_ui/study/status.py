@@ -10,21 +10,11 @@ from pydantic import Field
 from ontology.records import Record
 from paraphrase_ui.store import State
 from paraphrase_ui.study.ledger import Participant
-from paraphrase_ui.study.plan import ROUNDS, Plan, Round
-from paraphrase_ui.study.work import Lease, Work
+from paraphrase_ui.study.plan import WRITING_ROUNDS, Plan, Round
+from paraphrase_ui.study.work import Agreement, Lease, Work
 
 Standing = Literal["at the quiz", "failed the quiz", "working", "left", "to review", "finished", "approved", "rejected"]
 USABLE = ("verified", "accepted")
-
-
-class Agreement(Record):
-    """Utterances that a verifier read as they are labelled, of those asked about."""
-
-    agreed: int
-    asked: int
-
-    def __str__(self) -> str:
-        return f"{self.agreed / self.asked:.0%} ({self.agreed:,} of {self.asked:,})" if self.asked else "-"
 
 
 class Progress(Record):
@@ -34,7 +24,7 @@ class Progress(Record):
     done: int
     in_hand: int
     open: int
-    waiting: int = Field(description="For the requester's review or, in verification, for a paraphrase.")
+    waiting: int = Field(description="For the requester's review or for the first round.")
     given_up: int = Field(description="Out of requeues.")
     answers: int
     requeued: int
@@ -67,38 +57,43 @@ def study_status(work: Work) -> Status:
     ledger = work.ledger
     with work.store.transaction():
         participants, tasks, states = ledger.participants(), work.all_tasks(), work.states()
-        rounds = {name: _progress(work, name, [task for task in tasks if task.round == name]) for name in ROUNDS}
+        rounds = {name: _progress(work, name, [t for t in tasks if t.round == name]) for name in work.job.rounds}
+        agreements = work.agreements(tasks)
         counts = work.store.execute("SELECT source, state, count(*) FROM paraphrases GROUP BY source, state")
     rejected = {person.id for person in participants if person.decision == "rejected"}
-    readings = [task for task in tasks if task.readings and task.participant not in rejected]
-    reading_of = {task.paraphrase: task for task in readings}
+    counting = [task for task in tasks if task.id in agreements and task.participant not in rejected]
+    of_written = {task.paraphrase: agreements[task.id] for task in counting}
+    agreements |= {
+        t.id: of_written[t.paraphrase] for t in tasks if t.round in WRITING_ROUNDS and t.paraphrase in of_written
+    }
     tasks_of = defaultdict(list)
     for task in tasks:
         tasks_of[task.participant].append(task)
     paraphrases: dict[str, dict[State, int]] = defaultdict(dict)
     for source, state, count in counts:
         paraphrases[source][state] = count
-    least, now = ledger.rules.agreement, ledger.clock()
+    least, now = work.rules.agreement, ledger.clock()
     return Status(
         plan=ledger.plan,
         rounds=rounds,
         introduction_minutes=_median_minutes(each.passed - each.arrived for each in participants if each.passed),
-        agreement=_agreement(readings),
+        agreement=_total(agreements[task.id] for task in counting),
         paraphrases=paraphrases,
-        workers=tuple(_worker(each, tasks_of[each.id], reading_of, states, least, now) for each in participants),
+        workers=tuple(_worker(each, tasks_of[each.id], agreements, states, least, now) for each in participants),
     )
 
 
 def _progress(work: Work, round_: Round, tasks: Sequence[Lease]) -> Progress:
-    planned = {queued.dialog for queued in work.ledger.queue() if round_ == "reword" or queued.verify}
+    writes = round_ in WRITING_ROUNDS
+    planned = {queued.dialog for queued in work.ledger.queue() if writes or queued.verify}
     in_state: dict[State, set[int]] = defaultdict(set)
-    for dialog, state in work.store.execute("SELECT dialog, state FROM paraphrases WHERE source = 'human'"):
+    for _, dialog, state in work.written():
         in_state[state].add(dialog)
     stored = [task for task in tasks if task.state == "done"]
     answers = Counter(task.dialog for task in stored)
-    now, requeues = work.ledger.clock(), work.ledger.rules.requeues
+    now, requeues = work.ledger.clock(), work.rules.requeues
 
-    done = planned & (in_state["verified"] | (in_state["accepted"] if round_ == "reword" else set()))
+    done = planned & (in_state["verified"] | (in_state["accepted"] if writes else set()))
     in_hand = (planned - done) & {task.dialog for task in tasks if task.state == "leased" and task.expires > now}
     free = {row["dialog"] for row in work.open_work(round_)}
     rest = planned - done - in_hand - free
@@ -119,17 +114,15 @@ def _progress(work: Work, round_: Round, tasks: Sequence[Lease]) -> Progress:
 def _worker(
     person: Participant,
     tasks: Sequence[Lease],
-    reading_of: Mapping[str | None, Lease],
+    agreements: Mapping[str, Agreement],
     states: Mapping[str, State],
     least_agreement: float,
     now: float,
 ) -> WorkerFigures:
     stored = [task for task in tasks if task.state == "done"]
-    writes = person.round == "reword"
+    writes = person.round in WRITING_ROUNDS
     written = [states.get(task.paraphrase or "") for task in stored if writes]
-    agreement = _agreement(
-        [reading_of[t.paraphrase] for t in stored if t.paraphrase in reading_of] if writes else stored
-    )
+    agreement = _total(agreements[task.id] for task in stored if task.id in agreements)
     doubtful = "review" in written or "rejected" in written or agreement.agreed < least_agreement * agreement.asked
     at_work = person.stage == "work" and person.decision != "rejected" and any(task.expires > now for task in tasks)
     standing = _standing(person, doubtful and bool(stored), at_work)
@@ -166,8 +159,9 @@ def _standing(person: Participant, doubtful: bool, at_work: bool) -> Standing:
     return "finished" if person.stage == "done" else "left"
 
 
-def _agreement(readings: Sequence[Lease]) -> Agreement:
-    return Agreement(agreed=sum(task.agreed for task in readings), asked=sum(len(task.readings) for task in readings))
+def _total(agreements: Iterable[Agreement]) -> Agreement:
+    parts = list(agreements)
+    return Agreement(agreed=sum(part.agreed for part in parts), asked=sum(part.asked for part in parts))
 
 
 def _task_minutes(tasks: Iterable[Lease]) -> float | None:

@@ -20,8 +20,8 @@ def private_folder(corpus: Corpus) -> Path:
     return folder
 
 
-def open_store(corpus: Corpus) -> AbstractContextManager[Store]:
-    private_file = private_folder(corpus) / PRIVATE_FILE
+def open_store(corpus: Corpus, private: Path | None = None) -> AbstractContextManager[Store]:
+    private_file = (private or private_folder(corpus)) / PRIVATE_FILE
     claim_folder((corpus.path / TEXT_FILE).parent, "paraphrases")
     return writable_store(corpus.path / TEXT_FILE, private_file)
 

@@ -24,21 +24,26 @@ function withStorage(use) {
 export const loadDraft = () => withStorage((storage) => JSON.parse(storage.getItem(task.address)));
 export const saveDraft = (draft) => withStorage((storage) => storage.setItem(task.address, JSON.stringify(draft)));
 
+export function makeRow(label) {
+  const row = byId("line").content.firstElementChild.cloneNode(true);
+  for (const who of row.querySelectorAll(".who")) who.textContent = label;
+  byId("lines").append(row);
+  return row;
+}
+
 export function makeRows() {
   return task.lines.map((line, number) => {
-    const row = byId("line").content.firstElementChild.cloneNode(true);
+    const row = makeRow(SPEAKERS[line.speaker]);
     row.classList.add(line.speaker);
     row.classList.toggle("moved", number > 0 && line.view !== task.lines[number - 1].view);
-    for (const who of row.querySelectorAll(".who")) who.textContent = SPEAKERS[line.speaker];
-    byId("lines").append(row);
     return row;
   });
 }
 
-export function showProgress(done, total) {
+export function showProgress(done, total, count = `${done} of ${total} lines`) {
   Object.assign(byId("progress"), { max: total, value: done });
-  byId("count").textContent = `${done} of ${total} lines`;
-  byId("submit").classList.toggle("primary", done === total);
+  byId("count").textContent = count;
+  byId("submit").classList.toggle("primary", done >= total);
 }
 
 export function showTrouble(...content) {

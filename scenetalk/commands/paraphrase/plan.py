@@ -1,42 +1,27 @@
 """scenetalk paraphrase plan"""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 
-from ontology.records import InputError, parse_record
-from paraphrase_ui.study.plan import ROUND_NAMES, ROUNDS, Plan, Rules, Terms, Time, draw_queue, money, price
-from paraphrase_ui.study.status import study_status
+from ontology.records import InputError
+from paraphrase_ui.study.plan import REWORDING
+from scenetalk.commands.study.plan import freeze, plan_options
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.summary import counted
-from scenetalk.study import dialog_ids, dialog_time, has_pictures, introduction_time, open_study
+from scenetalk.study import has_pictures
 
 VERIFIED_SHARE = 0.3
-RULES = Rules()
+RULES = REWORDING.rules
 
 
 @click.command("plan", context_settings={"show_default": True})
-@click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
-@click.option("--dialogs", type=int, metavar="N", help="The size of the sample.  [default: all]")
-@click.option("--split", metavar="NAME", help="Draw from this split alone.")
-@click.option("--seed", default=0, metavar="N", help="The same seed draws the same sample.")
-@click.option("--per-worker", default=5, metavar="N", help="Dialogs that one worker rewords.")
+@plan_options
 @click.option("--verify", type=float, metavar="SHARE", help="Of the sample.  [default: 0.3, or 0 with no pictures]")
 @click.option("--per-verifier", default=15, metavar="N", help="Dialogs that one worker verifies.")
 @click.option("--agreement", default=RULES.agreement, metavar="SHARE", help="Prune a paraphrase that scores less.")
-@click.option("--requeues", default=RULES.requeues, metavar="N", help="How often a dialog may be handed out again.")
-@click.option("--pay", default=12.0, metavar="AMOUNT", help="For an hour, in the study's currency.")
-@click.option("--fee", default=0.333, metavar="SHARE", help="What the platform adds, with any tax.")
-@click.option("--bonus", default=0.0, metavar="AMOUNT", help="For each reworded dialog that stays usable.")
 @click.option("--minutes", type=float, metavar="N", help="To reword a dialog.  [default: as measured, or assumed]")
 @click.option("--verify-minutes", type=float, metavar="N", help="To verify a dialog.  [default: likewise]")
-@click.option("--dry-run", is_flag=True, help="Give the price, and freeze nothing.")
-@click.option("--replace", is_flag=True, help="Replace the frozen plan. Work already stored stays.")
 def command(
     corpus_path: Path, minutes: float | None, verify_minutes: float | None, dry_run: bool, replace: bool, **asked: Any
 ) -> None:
@@ -45,55 +30,8 @@ def command(
     The site hands out no work beyond the plan. Once a pilot has stored some answers, their times set the price.
     """
     corpus = Corpus(corpus_path)
-    ids = dialog_ids(corpus, asked["split"])
-    defaults = {"dialogs": len(ids), "verify": VERIFIED_SHARE if has_pictures(corpus) else 0}
-    terms = parse_record(Terms, asked | {name: defaults[name] for name in defaults if asked[name] is None}, "the plan")
-    if terms.dialogs > len(ids):
-        raise InputError(f"{corpus_path}: has only {counted(len(ids), 'dialog')} to draw from; lower --dialogs")
-    if terms.verify and not has_pictures(corpus):
+    if asked["verify"] is None:
+        asked["verify"] = VERIFIED_SHARE if has_pictures(corpus) else 0
+    if asked["verify"] and not has_pictures(corpus):
         raise InputError(f"{corpus_path}: verifying needs pictures; generate it with them, or give --verify 0")
-    given = {
-        round_: parse_record(Time, {"minutes": number, "basis": "as given"}, "the plan")
-        for round_, number in zip(ROUNDS, (minutes, verify_minutes), strict=True)
-        if number is not None
-    }
-
-    with open_study(corpus) as work:
-        status = study_status(work)
-        queue = draw_queue(ids, terms.dialogs, terms.verified, terms.seed)
-        times = {round_: dialog_time(work, status, round_, queue) for round_ in ROUNDS} | given
-        plan = Plan(terms=terms, introduction=introduction_time(status), per_dialog=times)
-        if status.plan and not (dry_run or replace):
-            if status.plan.terms != terms or any(status.plan.per_dialog[name] != given[name] for name in given):
-                raise InputError(f"{corpus_path}: has another plan; add --replace, or --dry-run to see the price")
-            plan = status.plan
-        elif not dry_run:
-            work.ledger.adopt(plan, queue)
-    _show_price(plan)
-    if dry_run:
-        click.echo("Nothing is frozen. Next: the same command without --dry-run")
-    else:
-        click.echo(f"The plan is frozen: {counted(terms.dialogs, 'dialog')}, drawn with seed {terms.seed}.")
-        click.echo(f"Next: scenetalk paraphrase serve {shlex.quote(str(corpus_path))} --dry-run")
-
-
-def _show_price(plan: Plan) -> None:
-    terms = plan.terms
-    rounds = [round_ for round_ in ROUNDS if price(plan, round_).dialogs]
-    headings = ("Dialogs", "Each", "Places", "Minutes", "Reward", "Cost")
-    table = Table("Round", *(Column(name, justify="right") for name in headings), box=box.SIMPLE_HEAD, pad_edge=False)
-    for round_ in rounds:
-        *counts, reward, cost = price(plan, round_)
-        table.add_row(ROUND_NAMES[round_], *(f"{count:,}" for count in counts), money(reward), money(cost))
-    table.add_row("Total", *[""] * 5, money(sum(price(plan, round_).cost for round_ in rounds)))
-    Console().print(table)
-    click.echo(f"At {terms.pay:.2f} an hour, a bonus of {terms.bonus:.2f} a dialog and a fee of {terms.fee:.1%}.")
-    if terms.requeues:
-        most = sum(price(plan, round_, passes=1 + terms.requeues).cost for round_ in rounds)
-        click.echo(
-            f"If every dialog used up its {counted(terms.requeues, 'requeue')}, the total would be {money(most)}."
-        )
-    click.echo(f"Guidelines and quiz: {plan.introduction.minutes:g} minutes ({plan.introduction.basis}).")
-    for round_ in rounds:
-        time = plan.per_dialog[round_]
-        click.echo(f"{ROUND_NAMES[round_]}: {time.minutes:g} minutes a dialog ({time.basis}).")
+    freeze(REWORDING, corpus, asked, (minutes, verify_minutes), dry_run, replace)

@@ -1,0 +1,8 @@
+"""scenetalk qa status"""
+
+from paraphrase_ui.study.plan import QUESTIONS
+from scenetalk.commands.study.status import status_command
+
+command = status_command(
+    QUESTIONS, "Show the progress, agreement and pruning of the question study on CORPUS, and whom to pay."
+)

@@ -1,0 +1,1 @@
+"""What the `plan`, `serve` and `status` commands of `paraphrase` and of `qa` have in common."""

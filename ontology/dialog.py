@@ -11,7 +11,7 @@ from ontology.slots import Attribute, Constraint, Operator
 
 Span = tuple[int, int]  # text[start:end]; a label's span is None if it was not found again in a paraphrase
 GoalKind = Literal["browse", "refine", "ask", "similar", "compare", "add_to_cart"]
-Outcome = Literal["met", "not_found", "out_of_sight"]
+Outcome = Literal["met", "not_found", "out_of_sight", "misheard"]
 
 
 class Mention(Record):
@@ -91,6 +91,7 @@ class Turn(Record):
     call: ApiCall | None = Field(None, description="None when the assistant asks which object is meant.")
     state: State = Field(description="After the turn.")
     matched: bool = Field(False, description="A fair coin chose between a clear and an ambiguous use of this wording.")
+    heard: Utterance | None = Field(None, description="What the assistant heard, if noise garbled the shopper's words.")
 
 
 class Goal(Record):

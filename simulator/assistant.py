@@ -32,6 +32,14 @@ class OpenQuestion(NamedTuple):
     unclear: int
 
 
+def can_be_said(reply: Reply) -> bool:
+    """Not always so for objects that no shopper chose: one may come twice, or two may have nothing to compare."""
+    if reply.call is None or reply.call.name in ("search", "similar"):
+        return True
+    objects = reply.move.objects
+    return 0 < len(objects) == len(set(objects)) and (reply.call.name != "lookup" or bool(reply.move.facts))
+
+
 class Assistant:
     def __init__(self, describer: Describer, market: Market) -> None:
         self.describer, self.market = describer, market
@@ -51,6 +59,19 @@ class Assistant:
                 self._open = OpenQuestion(heard, readings, index)
                 return Reply(self.question(description, fits, alone=len(readings) == 1))
         return self.serve(heard, readings)
+
+    def takes_for(self, description: Description) -> tuple[int, ...]:
+        """The objects that garbled words seem to mean, if they are clear and a shopper could mean those."""
+        fits = self._understand(description, self._open.readings[self._open.unclear] if self._open else None)
+        plausible = is_clear(description.count, fits) and fits <= self.ground.sight.plain | self.ground.spoken_of
+        return tuple(sorted(fits)) if plausible else ()
+
+    def reply_to_garbled(self, heard: Heard) -> Reply:
+        """Serves what it heard if that makes sense, and otherwise asks to hear it again."""
+        if all(map(self.takes_for, heard.descriptions)) and can_be_said(reply := self.reply(heard)):
+            return reply
+        self._open = None
+        return Reply(Move(Intent.REQUEST_DISAMBIGUATE, "pardon"))
 
     def _understand(self, description: Description, among: Ids | None = None) -> Ids:
         return resolve(description, self.ground, among) or NOTHING

@@ -22,7 +22,7 @@ class Ground:
         self.focus_is_plural = False  # it was named in one mention, so "it" cannot pick up a part of it
         self.cart: tuple[int, ...] = ()
         self.spoken_of: Ids = NOTHING
-        self._asked = self._shopper_objects = self._assistant_objects = NOTHING
+        self._asked = self._shopper_objects = self._assistant_objects = self._perhaps_asked = NOTHING
         self._mentioned = self._brought_up_by_assistant = NOTHING
 
     def move_to(self, sight: Sight) -> None:
@@ -41,26 +41,32 @@ class Ground:
             case "shown":
                 return Fit(Ids(self.offered), self._brought_up_by_assistant.union(self.offered))
             case "asked":
-                return Fit(self._asked, self._shopper_objects)
+                return Fit(self._asked, self._shopper_objects | self._perhaps_asked)
             case "mentioned":
                 return Fit(self._assistant_objects, self._mentioned)
             case "carted":
                 return exactly(Ids(self.cart))
 
-    def finish_goal(self, exchanges: Sequence[tuple[Move, Move]]) -> None:
-        """Take in a request and its reply, with the question and answer between them if there were any."""
+    def finish_goal(self, exchanges: Sequence[tuple[Move, Move]], misheard_as: Sequence[int] | None = None) -> None:
+        """Take in a request and its reply, with the question and answer between them if there were any.
+
+        If the request was misheard, the speakers do not agree on what it was about.
+        """
         request, reply = exchanges[0][0], exchanges[-1][1]
         for said, replied in exchanges:
             self._mentioned = self._mentioned.union(_all_mentioned(said))
             self._brought_up_by_assistant |= Ids(_all_mentioned(replied)) - self._mentioned
             self._mentioned = self._mentioned.union(_all_mentioned(replied))
-        self._shopper_objects = self._shopper_objects.union(request.objects)
+        agreed = request.objects if misheard_as is None else ()
+        if misheard_as is not None:
+            self._perhaps_asked = self._perhaps_asked.union(request.objects, misheard_as)
+        self._shopper_objects = self._shopper_objects.union(agreed)
         self._assistant_objects = self._assistant_objects.union(reply.objects)
         self.spoken_of = self._shopper_objects | self._assistant_objects
         self.attend_to(reply.objects)
         self.focus_is_plural = len(reply.targets) < len(reply.objects)
         if request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
-            self._asked = self._asked.union(request.objects)
+            self._asked = self._asked.union(agreed)
         elif request.intent is Intent.REQUEST_ADD_TO_CART:
             self.cart = tuple(dict.fromkeys(self.cart + reply.objects))
         elif reply.objects:

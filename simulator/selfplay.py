@@ -18,16 +18,19 @@ from simulator.grammar import Speaker, Voice
 from simulator.ground import Ground
 from simulator.market import Market
 from simulator.moves import Move
+from simulator.noise import Channel, meaning_of
 from simulator.phrasing import Phrasing
-from simulator.searching import Searcher
+from simulator.searching import Searcher, updated
 from simulator.sentences import assistant_utterance, shopper_utterance
 from simulator.settings import DialogSettings, goal_graph
-from simulator.shopper import GOAL_OF, Shopper
+from simulator.shopper import GOAL_OF, Shopper, lead_after
 from simulator.sight import Sight, is_plain
+from simulator.wishes import SEARCHES, Wish, ask_again
 
 FEWEST_PLAIN_OBJECTS = 2
 FEWEST_SHARED_OBJECTS = 2
 FEATURED = 6.0  # how much likelier a held-out phrase family is in its own split
+MOST_REPEATS = 3  # of a request that is misheard
 ASSISTANT_STYLE = ""
 
 
@@ -57,6 +60,7 @@ class Simulator:
     def __init__(self, domain: Domain, settings: DialogSettings, held_out: Mapping[str, HeldOut]) -> None:
         self.domain, self.settings, self.held_out = domain, settings, held_out
         self.market = Market(domain)
+        self.channel = Channel(self.market, settings.noise)
         graph = goal_graph(settings.transitions)
         self.successors = {goal: {then: edge["weight"] for then, edge in graph[goal].items()} for goal in graph}
         self.voice = cache(self._voice)
@@ -83,13 +87,14 @@ class _Conversation:
         # The shopper has a stream of its own, so nothing that the assistant knows can sway its opening.
         rng, self.wording = stream(seed, "shopper", index), stream(seed, "wording", index)
         self.style = rng.choice(sorted(self.domain.grammar.styles))
-        first, self.next_sight = _choose_views(stage, settings, rng)
+        first, self.next_sight = choose_views(stage, settings, rng)
         self.ground = Ground(stage.appearance, first)
         withheld = [held_out for name, held_out in simulator.held_out.items() if name != split]
         searcher = Searcher(self.ground, simulator.market, withheld, rng)
         self.shopper = Shopper(simulator.successors, Describer(self.ground, rng), searcher, settings)
         assistant_rng = stream(seed, "assistant", index)
         self.assistant = Assistant(Describer(self.ground, assistant_rng), simulator.market)
+        self.noise = stream(seed, "noise", index) if settings.noise else None
         self.goals_before_moving = rng.randint(1, max(1, min(4, len(self.shopper.agenda) - 1)))
         self.turns: list[Turn] = []
         self.goals: list[Goal] = []
@@ -97,10 +102,10 @@ class _Conversation:
     def run(self) -> Dialog:
         lead, most_turns = "lead.hello", self.simulator.settings.max_turns
         while self.shopper.agenda and len(self.turns) < most_turns:
-            if self.next_sight and len(self.goals) == self.goals_before_moving:
+            if self.next_sight and len(self.goals) >= self.goals_before_moving:
                 self.ground.move_to(self.next_sight)
-                lead = "lead.moved"
-            lead = self._pursue_goal(lead, room_for_a_question=len(self.turns) + 2 <= most_turns)
+                lead, self.next_sight = "lead.moved", None
+            lead = self._pursue_goal(lead)
         return Dialog(
             id=self.index,
             domain=self.domain.name,
@@ -111,29 +116,48 @@ class _Conversation:
             turns=tuple(self.turns),
         )
 
-    def _pursue_goal(self, lead: str, room_for_a_question: bool) -> str:
+    def _pursue_goal(self, lead: str) -> str:
         """Plays one request through to its reply. Returns the rule with which the shopper may react to that."""
-        request = self.shopper.request(room_for_a_question)
-        reply = self._exchange(request, lead)
-        exchanges = [(request, reply.move)]
-        if reply.move.intent is Intent.REQUEST_DISAMBIGUATE:
-            answer = self.shopper.answer(reply.move)
-            reply = self._exchange(answer, "")
-            exchanges.append((answer, reply.move))
-        self.ground.finish_goal(exchanges)
+        most_turns = self.simulator.settings.max_turns
+        request = self.shopper.request(may_be_ambiguous=len(self.turns) + 2 <= most_turns)
+        reply = self._attempt(request, lead)
+        last_turn = min(most_turns, len(self.turns) + MOST_REPEATS)
+        while self.turns[-1].heard:
+            wish, self.shopper.constraints = Wish.behind(request, self.shopper.constraints), ()
+            again = ask_again(wish, reply.move, self.turns[-1].assistant, self.shopper.describer)
+            if again is None or len(self.turns) == last_turn:
+                return ""
+            request, self.shopper.constraints = again, () if again.targets else again.constraints
+            reply = self._attempt(request, "lead.wrong" if reply.call else "lead.again")
         self.shopper.hear(request, reply.move)
-        self.goals.append(Goal(kind=GOAL_OF[request.intent], outcome=reply.outcome))
-        if reply.outcome != "met":
-            return "lead.nothing"
-        if reply.move.intent is Intent.CONFIRM_ADD_TO_CART:
-            return "lead.added"
-        return "lead.told" if reply.move.facts else "lead.offered"
+        return lead_after(reply.move)
 
-    def _exchange(self, move: Move, lead: str) -> Reply:
+    def _attempt(self, request: Move, lead: str) -> Reply:
+        """One goal of the record, which ends early if the shopper is misheard."""
+        reply = self._exchange(request, lead, request)
+        exchanges = [(request, reply.move)]
+        if reply.move.intent is Intent.REQUEST_DISAMBIGUATE and not self.turns[-1].heard:
+            answer = self.shopper.answer(reply.move)
+            reply = self._exchange(answer, "", request)
+            exchanges.append((answer, reply.move))
+        heard = self.turns[-1].heard
+        self.ground.finish_goal(exchanges, heard.objects if heard else None)
+        self.goals.append(Goal(kind=GOAL_OF[request.intent], outcome="misheard" if heard else reply.outcome))
+        return reply
+
+    def _exchange(self, move: Move, lead: str, request: Move) -> Reply:
         said = self._shopper_says(move, lead)
-        reply = self.assistant.reply(move.as_heard())
+        heard = self._mishear(said, self.noise) if self.noise else None
+        if heard is None:
+            reply = self.assistant.reply(move.as_heard())
+        else:
+            reply = self.assistant.reply_to_garbled(meaning_of(heard))
+            if request.intent in SEARCHES:
+                self.assistant.constraints = self.shopper.constraints  # the state is what was meant
         speaker = Speaker(self.simulator.voice(ASSISTANT_STYLE, self.split), self.wording)
-        bought = reply.move.objects if reply.move.intent is Intent.CONFIRM_ADD_TO_CART else ()
+        cart = self.ground.cart
+        if reply.move.intent is Intent.CONFIRM_ADD_TO_CART:
+            cart = tuple(dict.fromkeys(cart + reply.move.objects))
         self.turns.append(
             Turn(
                 view=self.ground.sight.view.id,
@@ -141,24 +165,41 @@ class _Conversation:
                 user=said,
                 assistant=assistant_utterance(reply.move, Phrasing(self.domain, speaker, "assistant")),
                 call=reply.call,
-                state=State(constraints=self.assistant.constraints, cart=self.ground.cart + bought),
+                state=State(constraints=self.assistant.constraints, cart=cart),
                 matched=move.matched,
+                heard=heard,
             )
         )
         return reply
 
+    def _mishear(self, said: Utterance, rng: random.Random) -> Utterance | None:
+        heard = self.simulator.channel.garble(said, rng)
+        if heard is None:
+            return None
+        mentions = tuple(
+            one.model_copy(update={"objects": self.assistant.takes_for(one.description)})
+            if one.role == "target"
+            else one
+            for one in heard.mentions
+        )
+        objects = tuple(id_ for mention in mentions for id_ in mention.objects)
+        wanted = meaning_of(heard).constraints
+        if said.intent is Intent.INFORM_GET and objects:
+            wanted = self.assistant.api.similar(objects[0], meaning_of(heard).requested, wanted).constraints
+        elif said.intent is Intent.INFORM_REFINE:
+            wanted = updated(self.shopper.constraints, wanted, ())
+        if not self.shopper.searcher.allows(wanted):
+            return None  # a held-out pair is never searched for, even by mistake
+        return heard.model_copy(update={"mentions": mentions, "objects": objects})
+
     def _shopper_says(self, move: Move, lead: str) -> Utterance:
         speaker = Speaker(self.simulator.voice(self.style, self.split), self.wording)
-        if move.targets:
-            pair = move.objects[0] in self.ground.appearance.pairs
-        else:
-            pair = self.domain.slots[self.domain.noun].is_pair(str(self.shopper.constraints[0].value))
         if move.rule == "browse" and self.turns:
             move.rule = "browse.next"
-        return shopper_utterance(move, Phrasing(self.domain, speaker, "user"), lead, pair)
+        return shopper_utterance(move, Phrasing(self.domain, speaker, "user"), lead, self.shopper.wants_a_pair(move))
 
 
-def _choose_views(stage: Stage, settings: DialogSettings, rng: random.Random) -> tuple[Sight, Sight | None]:
+def choose_views(stage: Stage, settings: DialogSettings, rng: random.Random) -> tuple[Sight, Sight | None]:
     if rng.random() < settings.two_views and stage.walks:
         return rng.choice(stage.walks)
     return rng.choice(stage.sights), None

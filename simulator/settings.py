@@ -32,6 +32,7 @@ class DialogSettings(Record):
     careless: Chance = Field(0.26, description="Any other request about objects tries an ambiguous mention.")
     relax: Chance = Field(0.6, description="The shopper loosens a search that found nothing.")
     second_thoughts: Chance = Field(0.08, description="The shopper asks one more question before buying.")
+    noise: Chance = Field(0, description="The assistant mishears a word for a visible value or a side.")
 
     @model_validator(mode="after")
     def _every_walk_can_end(self) -> Self:

@@ -43,6 +43,15 @@ def draw_agenda(successors: Successors, settings: DialogSettings, rng: random.Ra
     return walk[::-1]
 
 
+def lead_after(reply: Move) -> str:
+    """The rule with which the shopper may react to the reply that ended a goal."""
+    if not reply.targets:
+        return "lead.nothing"
+    if reply.intent is Intent.CONFIRM_ADD_TO_CART:
+        return "lead.added"
+    return "lead.told" if reply.facts else "lead.offered"
+
+
 class Shopper:
     def __init__(self, successors: Successors, describer: Describer, searcher: Searcher, settings: DialogSettings):
         self.describer, self.searcher, self.settings = describer, searcher, settings
@@ -80,6 +89,12 @@ class Shopper:
         named = tuple(option for option in question.options if option.objects == self._answer[0].objects)
         targets = named if named and self.rng.random() < 0.7 else self._answer
         return Move(Intent.INFORM_DISAMBIGUATE, "answer", targets=targets)
+
+    def wants_a_pair(self, move: Move) -> bool:
+        """Whether the thing that the move is about comes as a pair."""
+        if move.targets:
+            return move.objects[0] in self.ground.appearance.pairs
+        return any(self.domain.slots[self.domain.noun].is_pair(str(noun.value)) for noun in self.constraints[:1])
 
     def hear(self, request: Move, reply: Move) -> None:
         self._told.update((id_, fact.slot) for fact in reply.facts for id_ in fact.objects)

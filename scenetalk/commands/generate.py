@@ -18,6 +18,7 @@ from scenetalk.corpus.presets import PRESETS
 )
 @click.option("--scenes", type=int, metavar="N", help="Scenes over all domains.  [default: grows with the dialogs]")
 @options.dialogs
+@options.noise
 @click.option("--no-images", is_flag=True, help="Render no pictures. Run again without this to add them.")
 @options.workers
 @options.scheduler
@@ -26,6 +27,7 @@ def command(
     preset: str,
     config: Path | None,
     domains: tuple[str, ...],
+    noise: float | None,
     no_images: bool,
     workers: int,
     scheduler: str | None,
@@ -41,5 +43,5 @@ def command(
     from scenetalk.corpus.recipes import order_from_config
 
     flags = {**numbers, "domains": domains or None, "images": False if no_images else None}
-    order = order_from_config(read_config(preset, config, flags))
+    order = order_from_config(read_config(preset, config, flags | options.dialog_flags(noise)))
     options.say_what_was_written(build(out, order, workers, scheduler))

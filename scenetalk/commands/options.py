@@ -15,6 +15,12 @@ out = click.argument("out", type=click.Path(path_type=Path))
 config = click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings, as TOML.")
 seed = click.option("--seed", type=int, metavar="N", help="The same seed gives the same bytes.  [default: 0]")
 dialogs = click.option("--dialogs", type=int, metavar="N", help="Dialogs over all domains.  [default: 200]")
+noise = click.option(
+    "--noise",
+    type=click.FloatRange(0, 1),
+    metavar="RATE",
+    help="The chance that the assistant mishears each word for a look or a side.  [default: 0]",
+)
 workers = click.option(
     "--workers",
     type=click.IntRange(1, 1024),
@@ -25,6 +31,10 @@ workers = click.option(
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers must see OUT at the same path."
 )
+
+
+def dialog_flags(noise: float | None) -> dict[str, object]:
+    return {} if noise is None else {"dialog": {"noise": noise}}
 
 
 def say_what_was_written(corpus: Corpus) -> None:

@@ -28,9 +28,16 @@ from scenetalk.commands import options
 @options.config
 @options.seed
 @options.dialogs
+@options.noise
 @options.workers
 def command(
-    out: Path, scenes: Path, catalogs: tuple[Path, ...], config: Path | None, workers: int, **numbers: int | None
+    out: Path,
+    scenes: Path,
+    catalogs: tuple[Path, ...],
+    config: Path | None,
+    noise: float | None,
+    workers: int,
+    **numbers: int | None,
 ) -> None:
     """Make a corpus in the folder OUT, with new dialogs about scenes that exist already."""
     from scenetalk.corpus.build import build
@@ -38,7 +45,7 @@ def command(
     from scenetalk.corpus.recipes import order_from_views
     from scenetalk.formats.simmc_import import read_scenes
 
-    settings = read_dialog_config(config, numbers)
+    settings = read_dialog_config(config, {**numbers, **options.dialog_flags(noise)})
     imported = read_scenes(scenes, catalogs)
     order = order_from_views(settings, imported.domains, imported.views, imported.pictures)
     corpus = build(out, order, workers)

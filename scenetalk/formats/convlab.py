@@ -12,7 +12,7 @@ from ontology.slots import Attribute
 from paraphrase_ui.plain_words import PURPOSES
 from scenetalk.corpus.files import atomic_open, atomic_write
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.frames import by_slot, candidates, condition_text
+from scenetalk.formats.frames import by_slot, candidates, condition_text, heard_field
 from scenetalk.formats.output import Exported, Json, claim_export, json_chunks, write_json
 from scenetalk.formats.paraphrase_text import WordedCorpus, source_field
 
@@ -100,7 +100,8 @@ def _turns(corpus: Corpus, dialog: Dialog, domain: Domain) -> Iterator[Json]:
     items = {seen.id: domain.items[seen.item] for view in dialog.views for seen in corpus.view(view).objects}
     for number, turn in enumerate(dialog.turns):
         state = {domain.name: dict.fromkeys(domain.slots, "") | _state(turn)}
-        yield {"speaker": "user", "utt_idx": 2 * number, **_utterance(turn.user, turn, domain), "state": state}
+        said = _utterance(turn.user, turn, domain) | heard_field(turn, "heard")
+        yield {"speaker": "user", "utt_idx": 2 * number, **said, "state": state}
         found = []
         if turn.call:
             found = list(turn.call.found if turn.call.name in ("search", "similar") else turn.call.objects)

@@ -21,6 +21,11 @@ def clear_objects(utterance: Utterance) -> list[int]:
     return list(dict.fromkeys(object_id for mention in clear for object_id in mention.objects))
 
 
+def heard_field(turn: Turn, name: str) -> dict[str, str]:
+    """What an export adds to the shopper's words: nothing, unless noise garbled them."""
+    return {name: turn.heard.text} if turn.heard else {}
+
+
 def candidates(utterance: Utterance) -> list[int]:
     mention = utterance.ambiguous_mention
     return list(mention.candidates) if mention else []

@@ -39,6 +39,7 @@ def _dialogs_schema(utterance: Json) -> pa.Schema:
         "state": pa.list_(pa.struct(_CONDITION)),
         "cart": _IDS,
         "matched": _FLAG,
+        "heard": _TEXT,
     }
     return pa.schema(
         {"id": pa.int64(), "domain": _TEXT, "scene": _TEXT, "style": _TEXT, "turns": pa.list_(pa.struct(turn))}
@@ -78,6 +79,7 @@ def dialog_row(dialog: Dialog) -> Json:
             "state": [_condition(constraint) for constraint in turn.state.constraints],
             "cart": turn.state.cart,
             "matched": turn.matched,
+            "heard": turn.heard and turn.heard.text,
         }
         for turn in dialog.turns
     ]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ontology.dialog import Dialog, Turn, Utterance
 from ontology.view import View
-from scenetalk.formats.frames import candidates, clear_objects, requested_slots, user_conditions
+from scenetalk.formats.frames import candidates, clear_objects, heard_field, requested_slots, user_conditions
 from scenetalk.formats.output import Json
 from scenetalk.formats.paraphrase_text import source_field
 from scenetalk.formats.simmc_scenes import scene_name
@@ -66,6 +66,7 @@ def _turn_json(number: int, turn: Turn, entries: Mapping[int, Json], catalog: Si
         "transcript_annotated": request,
         **source_field(turn.assistant, "system_transcript_source"),
         **source_field(turn.user, "transcript_source"),
+        **heard_field(turn, "transcript_heard"),
     }
     rivals = candidates(turn.user)
     if version == "2.1":

@@ -1,6 +1,6 @@
 """Replaying a dialog goal by goal, and working out each of its labels again."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ontology.acts import Intent
@@ -9,6 +9,7 @@ from ontology.domain import Domain
 from ontology.view import View
 from scenetalk.evaluation.check import calls
 from scenetalk.evaluation.check.form import Fault, form_faults, goals_of
+from scenetalk.evaluation.check.hearing import hearing_faults, understood
 from scenetalk.evaluation.check.history import SEARCHES, History
 from scenetalk.evaluation.check.mentions import mention_faults, same_objects
 from scenetalk.evaluation.check.resolver import Context
@@ -23,7 +24,8 @@ def dialog_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> 
 
 def _lost_spans(dialog: Dialog) -> Iterator[Fault]:
     for index, turn in enumerate(dialog.turns):
-        if any(label.span is None for label in (*turn.user.labels, *turn.assistant.labels)):
+        heard = turn.heard.labels if turn.heard else ()
+        if any(label.span is None for label in (*turn.user.labels, *turn.assistant.labels, *heard)):
             yield index, "a label has no span"
 
 
@@ -39,17 +41,25 @@ def _replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterat
         yield from ((index, fault) for fault in _utterance_faults(request, "user", context))
         if request.intent is Intent.INFORM_REFINE:
             yield from ((index, fault) for fault in _refinement_faults(request, state))
+        yield from ((index, fault) for fault in hearing_faults(turns[0], context))
 
-        context = replace(context, earlier=context.earlier.union(request.objects), focus=request.objects)
-        if ambiguous := request.ambiguous_mention:
-            choosing = replace(context, focus=(), among=ambiguous.candidates)
+        earlier, last = context.earlier, index + len(turns) - 1
+        if len(turns) == 2 and (ambiguous := request.ambiguous_mention):
+            choosing = replace(context, earlier=earlier.union(request.objects), focus=(), among=ambiguous.candidates)
             yield from ((index, fault) for fault in _question_faults(turns[0], ambiguous, state, choosing))
-            yield from ((index + 1, fault) for fault in _answer_faults(turns[1].user, ambiguous, choosing))
+            yield from ((last, fault) for fault in _answer_faults(turns[1].user, ambiguous, choosing))
+            yield from ((last, fault) for fault in hearing_faults(turns[1], choosing))
 
-        state = calls.state_after(request, state)
-        yield from ((index + len(turns) - 1, fault) for fault in _service_faults(turns, goal, state, context))
+        taken = understood(request, turns[-1])
+        context = replace(context, earlier=earlier.union(taken.objects), focus=taken.objects)
+        # The state keeps the search that was meant, and the cart that was filled.
+        acted_on = calls.state_after(taken, state) if turns[-1].call else state
+        state = State(constraints=calls.state_after(request, state).constraints, cart=acted_on.cart)
+        yield from ((last, fault) for fault in _service_faults(taken, turns[-1], goal, acted_on, context))
+        yield from ((last, fault) for fault in calls.differences("state", turns[-1].state, state))
         history.finish(turns)
-        context = replace(context, earlier=context.earlier.union(reply.objects), focus=reply.objects)
+        agreed = () if turns[-1].heard else request.objects
+        context = replace(context, earlier=earlier.union(agreed, reply.objects), focus=reply.objects)
 
 
 def _utterance_faults(utterance: Utterance, speaker: Speaker, context: Context) -> Iterator[str]:
@@ -85,9 +95,11 @@ def _answer_faults(answer: Utterance, ambiguous: Mention, context: Context) -> I
         yield f"user: the answer gives {list(answer.objects)}, and the request meant {list(ambiguous.objects)}"
 
 
-def _service_faults(turns: Sequence[Turn], goal: Goal, state: State, context: Context) -> Iterator[str]:
-    request, turn = turns[0].user, turns[-1]
-    assert turn.call is not None
+def _service_faults(request: Utterance, turn: Turn, goal: Goal, state: State, context: Context) -> Iterator[str]:
+    if (goal.outcome == "misheard") != (turn.heard is not None):
+        yield "its goal's outcome is misheard if, and only if, its last turn was garbled"
+    if turn.call is None:
+        return  # the assistant asks to hear it again
     call = calls.expected_call(request, turn.assistant, state, context)
     choosing = context if request.intent in SEARCHES else replace(context, among=request.objects)
     yield from _utterance_faults(turn.assistant, "assistant", choosing)
@@ -96,6 +108,5 @@ def _service_faults(turns: Sequence[Turn], goal: Goal, state: State, context: Co
         for slot in unlabelled_slots(request, call.slots, context.domain):
             yield f"user: the request names the slot {slot}, and has no label for it"
     yield from calls.differences("call", turn.call, call)
-    yield from calls.differences("state", turn.state, state)
-    if goal.outcome != (outcome := calls.outcome(turn.assistant, call)):
+    if goal.outcome not in ("misheard", outcome := calls.outcome(turn.assistant, call)):
         yield f"its goal's outcome is {outcome}, not {goal.outcome}"

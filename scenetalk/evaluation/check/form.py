@@ -33,7 +33,8 @@ def goals_of(dialog: Dialog) -> Iterator[tuple[int, Sequence[Turn]]]:
     """The turns of each goal, with the index of the first."""
     index = 0
     while index < len(dialog.turns):
-        length = 2 if dialog.turns[index].assistant.intent is Intent.REQUEST_DISAMBIGUATE else 1
+        first = dialog.turns[index]
+        length = 2 if first.assistant.intent is Intent.REQUEST_DISAMBIGUATE and not first.heard else 1
         yield index, dialog.turns[index : index + length]
         index += length
 
@@ -58,7 +59,7 @@ def form_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> It
     seen: set[int] = set()
     for index, turn in enumerate(dialog.turns):
         seen.update(each.id for each in views[turn.view].objects)
-        for utterance in (turn.user, turn.assistant):
+        for utterance in filter(None, (turn.user, turn.heard, turn.assistant)):
             yield from ((index, fault) for fault in _unknown_names(utterance, seen, families, domain))
 
 
@@ -82,21 +83,22 @@ def _goal_faults(turns: Sequence[Turn], number: int, kind: GoalKind) -> Iterator
     if form is None:
         yield f"a goal cannot start with {request.intent}"
         return
-    if reply.intent is Intent.REQUEST_DISAMBIGUATE:
+    pardon = reply.intent is Intent.REQUEST_DISAMBIGUATE
+    if pardon and not turns[-1].heard:
         yield "the assistant's question is left open"
         return
     if kind != form.kind or any(turn.goal != number for turn in turns):
         yield f"{request.intent} starts goal {number}, of kind {form.kind}"
-    if reply.intent is not form.reply:
+    if reply.intent is not form.reply and not (pardon and request.objects):
         yield f"{request.intent} is served by {form.reply}, not {reply.intent}"
     yield from _content_faults(request, form.needs, (*form.may_have, "candidates"))
-    yield from _content_faults(reply, (), ("objects", "values", "requested"))
+    yield from _content_faults(reply, (), () if pardon else ("objects", "values", "requested"))
     yield from _request_faults(request)
     if turns[0].matched and not request.objects:
         yield "it is marked as matched, and its request is about no object"
-    if turns[-1].call is None:
-        yield "the request is served without a call"
-    if (len(turns) == 2) != (request.ambiguous_mention is not None):
+    if (turns[-1].call is None) != pardon:
+        yield "the assistant makes a call and serves nothing" if pardon else "the request is served without a call"
+    if (len(turns) == 2) != (request.ambiguous_mention is not None) and not turns[0].heard:
         yield "the assistant must ask which object is meant if, and only if, the request is ambiguous"
     if len(turns) == 2:
         yield from _question_faults(*turns)

@@ -16,19 +16,22 @@ class History:
         self.offers_have_order = True
         self._turns: list[Turn] = []
         self._asked: list[int] = []
+        self._misheard_as: list[int] = []
         self._carted: list[int] = []
 
     def finish(self, goal: Sequence[Turn]) -> None:
         request, reply = goal[0].user, goal[-1].assistant
         self._turns += goal
+        if heard := goal[-1].heard:
+            self._misheard_as += heard.objects
         if request.intent in SEARCHES and reply.objects:
             self.offers.append(reply.objects)
             if any(len(mention.objects) > 1 for mention in reply.mentions):
                 self.offers_have_order = False
-        elif request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
+        elif request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE) and not heard:
             self._asked += request.objects
         elif request.intent is Intent.REQUEST_ADD_TO_CART:
-            self._carted += request.objects
+            self._carted += reply.objects
 
     def offered(self) -> list[int]:
         """In the order first offered."""
@@ -38,7 +41,8 @@ class History:
         if recall == "shown":
             fitting, doubtful = self.offered(), self._mentioned(first_by="assistant")
         elif recall == "asked":
-            fitting, doubtful = self._asked, [each for turn in self._turns for each in turn.user.objects]
+            fitting = self._asked
+            doubtful = [each for turn in self._turns for each in turn.user.objects] + self._misheard_as
         elif recall == "mentioned":
             fitting = [each for turn in self._turns for each in turn.assistant.objects]
             doubtful = self._mentioned(first_by="assistant") + self._mentioned(first_by="user")

@@ -32,6 +32,8 @@ def _talk(dialog: Dialog) -> Talk:
 
 def _round(turn: Turn) -> Round:
     asked = [slot_label(condition.slot, condition_text(condition)) for condition in user_conditions(turn)]
+    if turn.heard:
+        asked.append(f"heard as: {turn.heard.text}")
     told = [slot_label(value.slot, condition_text(value), value.objects) for value in turn.assistant.values]
     return Round(turn.view, _line(turn.user, asked), _line(turn.assistant, told))
 

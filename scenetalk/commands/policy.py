@@ -3,7 +3,6 @@
 import json
 import math
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -49,6 +48,7 @@ def command() -> None:
     help="Stop after this much wall time, or sooner on convergence.",
 )
 @click.option("--discount", type=click.FloatRange(0, 1), callback=_a_number, metavar="X", help="Replaces the file's.")
+@click.option("--horizon", type=click.IntRange(1, 1000), metavar="N", help="Count only the first N actions.")
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -57,7 +57,13 @@ def command() -> None:
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def solve_command(
-    file: Path, planner: str, seconds: float, discount: float | None, out: Path | None, as_json: bool
+    file: Path,
+    planner: str,
+    seconds: float,
+    discount: float | None,
+    horizon: int | None,
+    out: Path | None,
+    as_json: bool,
 ) -> None:
     """Find a policy for a .pomdp file, and give the value of its start belief."""
     began = time.monotonic()
@@ -65,12 +71,10 @@ def solve_command(
         raise InputError(f"--out: the {planner} planner makes no vectors; use pbvi or qmdp")
     if out and out.suffix != ".alpha":
         raise InputError(f"{out}: a policy's file name must end in .alpha")
-    problem = read_pomdp(file)
-    if discount is not None:
-        problem = replace(problem, discount=discount)
+    problem = read_pomdp(file, discount)
     try:
         with threadpool_limits(1):  # the products are small, and on a busy machine threads only wait for each other
-            solution = solve(problem, planner, lambda: time.monotonic() - began >= seconds)
+            solution = solve(problem, planner, lambda: time.monotonic() - began >= seconds, horizon)
     except UnsolvableError as error:
         raise InputError(f"{file}: {error}") from error
     policy = solution.policy
@@ -78,7 +82,7 @@ def solve_command(
         "value": solution.value,
         "value_is": solution.value_is,
         "upper_bound": solution.upper_bound,
-        "action": problem.actions[policy.action(problem.start)] if problem.observations else None,
+        "action": problem.actions[policy.action(solution.problem.start)] if problem.observations else None,
         "planner": solution.planner,
         "converged": policy.converged,
         "seconds": round(time.monotonic() - began, 2),
@@ -87,6 +91,7 @@ def solve_command(
         "actions": len(problem.actions),
         "observations": len(problem.observations),
         "discount": problem.discount,
+        "horizon": horizon,
     }
     if out and isinstance(policy, VectorPolicy):
         write_alpha(out, policy)
@@ -94,7 +99,7 @@ def solve_command(
         click.echo(json.dumps(result, indent=2))
         return
     sizes = ", ".join(f"{result[name]:,} {name}" for name in ("states", "actions", "observations"))
-    click.echo(f"{file}: {sizes}, discount {problem.discount:g}")
+    click.echo(f"{file}: {sizes}, discount {problem.discount:g}" + (f", horizon {horizon}" if horizon else ""))
     click.echo(f"{solution.planner} {'converged' if policy.converged else 'stopped'} after {result['seconds']} s")
     click.echo(f"Value of the start belief: {solution.value:.6g} ({MEANINGS[solution.value_is]})")
     if solution.upper_bound is not None and solution.value_is in ("lower_bound", "estimate"):

@@ -1,18 +1,18 @@
 """The belief grid: a belief counts as the nearest of some fixed points, which makes the problem an MDP."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement
+from itertools import combinations
 from math import ceil, comb, log
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from simulator.planning.mdp import q_values
+from simulator.planning.mdp import q_values, qmdp
 from simulator.planning.policies import best_vectors, first_best
 from simulator.planning.problem import Expired, Floats, Indices, Problem, UnsolvableError, distinct, never
 
 FIRST_POINTS = 250
-MAX_POINTS = 16_000
+MAX_POINTS = 4000
 MAX_CELLS = 16_000_000  # points times states
 MAX_STATES = 4000  # the coarsest grid has a point for each
 
@@ -46,21 +46,21 @@ def grid(
     if states > MAX_STATES:
         raise UnsolvableError(f"a grid takes at most {MAX_STATES:,} states; use another planner")
     given = np.vstack([problem.start, *([] if beliefs is None else [beliefs])])
-    # Until a grid is solved, the corners have the MDP's values.
-    q, _ = q_values(problem.transition, problem.reward, problem.discount, expired)
-    policy = GridPolicy(problem, np.eye(states), q.max(axis=0))
+    ceiling = qmdp(problem, expired=expired).vectors
+    policy = GridPolicy(problem, np.eye(states), ceiling.max(axis=0))  # stands in until a grid is solved
     for steps in _resolutions(states, min(points, MAX_CELLS // states)):
         finer = _solve(problem, distinct(np.vstack([given, _lattice(states, steps)])), expired)
         if finer is None:
             return policy
-        policy = finer
+        # Rounding a belief can hand out knowledge for free, but no point is worth more than seeing the state.
+        policy = replace(finer, values=np.minimum(finer.values, best_vectors(ceiling, finer.points)[1]))
     return replace(policy, converged=True)
 
 
 def _resolutions(states: int, points: int) -> list[int]:
     """Into how many steps each grid divides a probability. A grid has about four times the points of the last."""
     finest: dict[int, int] = {}
-    for steps in range(1, points + 1):
+    for steps in range(1, max(points, 2)):
         size = comb(steps + states - 1, steps)
         if steps > 1 and size > points:
             break
@@ -69,12 +69,17 @@ def _resolutions(states: int, points: int) -> list[int]:
 
 
 def _lattice(states: int, steps: int) -> Floats:
-    shares = combinations_with_replacement(range(states), steps)
-    return np.array([np.bincount(share, minlength=states) for share in shares]) / steps
+    """Every way to share the steps among the states, as the gaps between dividers."""
+    if steps == 1:
+        return np.eye(states)
+    places = steps + states - 1
+    dividers = np.array([(-1, *chosen, places) for chosen in combinations(range(places), states - 1)])
+    gaps: Indices = np.diff(dividers) - 1
+    return gaps / float(steps)
 
 
 def _solve(problem: Problem, points: Floats, expired: Expired) -> GridPolicy | None:
-    """None if time runs out."""
+    """None if the values have not settled in time."""
     count, done = len(points), 0
     rows, columns, chances = [], [], []
     for batch in problem.batches(points):

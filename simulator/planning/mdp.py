@@ -13,7 +13,7 @@ from simulator.planning.problem import Expired, Floats, Problem, UnsolvableError
 
 MAX_SWEEPS = 100_000
 PRECISION = 1e-9
-REMEDY = "use a lower one, such as --discount 0.99"
+REMEDY = "give a --horizon, or a --discount such as 0.99"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +31,15 @@ class LikeliestStatePolicy:
 
 
 def mdp(problem: Problem, *, expired: Expired = never) -> LikeliestStatePolicy:
-    return LikeliestStatePolicy(*q_values(problem.transition, problem.reward, problem.discount, expired))
+    seeing = qmdp(problem, expired=expired)
+    return LikeliestStatePolicy(seeing.vectors, seeing.converged)
 
 
 def qmdp(problem: Problem, *, expired: Expired = never) -> VectorPolicy:
     """Plans as if the state would be seen after one step."""
     q, converged = q_values(problem.transition, problem.reward, problem.discount, expired)
+    if problem.discount == 1 and not converged:
+        raise UnsolvableError(f"with a discount of 1 the total reward did not settle; {REMEDY}")
     return VectorPolicy(q, np.arange(len(q)), converged)
 
 
@@ -47,11 +50,10 @@ def q_values(
 
     def sweep(q: Floats) -> Floats:
         values = q.max(axis=0)
-        return reward + discount * np.stack([matrix @ values for matrix in transition])
+        ahead: Floats = np.stack([matrix @ values for matrix in transition])
+        return reward + discount * ahead
 
     q, _, high, converged = _fixed_point(sweep, reward, discount, expired)
-    if discount == 1 and not converged:
-        raise UnsolvableError(f"with a discount of 1 the total reward did not settle; {REMEDY}")
     return q + high, converged
 
 
@@ -61,7 +63,7 @@ def blind_policies(problem: Problem, expired: Expired) -> VectorPolicy:
         return _undiscounted_blind_policies(problem)
 
     def sweep(vectors: Floats) -> Floats:
-        ahead = np.stack([matrix @ vector for matrix, vector in zip(problem.transition, vectors, strict=True)])
+        ahead: Floats = np.stack([matrix @ vector for matrix, vector in zip(problem.transition, vectors, strict=True)])
         return problem.reward + problem.discount * ahead
 
     vectors, low, _, _ = _fixed_point(sweep, problem.reward, problem.discount, expired)
@@ -79,7 +81,8 @@ def _fixed_point(
         low, high = float(change.min()), float(change.max())
         doubt = future * (high - low) if discount < 1 else max(-low, high)
         converged = bool(doubt <= PRECISION * np.abs(values.max(axis=0)).max())
-        if converged or expired():
+        endless = discount == 1 and (low > 0 or high < 0)  # every later sweep will move all values at least as far
+        if converged or endless or expired():
             break
     return values, future * low, future * high, converged
 

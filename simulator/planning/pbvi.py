@@ -13,11 +13,14 @@ from simulator.planning.policies import VectorPolicy, best_vectors
 from simulator.planning.problem import Expired, Floats, Problem, distinct, never
 from simulator.planning.walks import walk
 
-EFFORT = 4e9  # in multiplications: about a third of a second
+EFFORT = 4e9  # in multiplications: about half a second
 STEP_EFFORT = 5e6  # what any batch of backups costs besides
+BELIEF_EFFORT = 400  # and what a belief costs besides, counted in vectors
 CALM_ROUNDS = 12  # so many in a row without a gain count as convergence
 PRECISION = 1e-7  # a smaller gain, as a share of the value, is none
-MAX_CELLS = 25_000_000  # vectors times states
+FAINT = 0.03
+PRUNED_AT_ONCE = 512
+MAX_CELLS = 16_000_000  # vectors times states
 
 
 def pbvi(
@@ -32,10 +35,10 @@ def pbvi(
     plans = _Plans(problem, blind_policies(problem, expired), expired)
     guide = qmdp(problem, expired=expired)
     rng = np.random.default_rng(0)
-    calm = 0
+    calm, faint = 0, FAINT
     while effort is None or plans.effort < effort:
         before = best_vectors(plans.policy.vectors, roots)[1]
-        layers = walk(problem, roots, plans.policy, guide, rng, expired)
+        layers = walk(problem, roots, plans.policy, guide, faint, rng, expired)
         gains = [plans.improve(layer) for layer in reversed(layers)]
         plans.prune(roots)
         plans.improve(distinct(np.vstack([plans.witnesses[::-1], roots])))
@@ -46,6 +49,7 @@ def pbvi(
         negligible = plans.negligible(after)
         settled = (after - before <= 10 * negligible).all() and np.mean(gains) <= 100 * negligible.max()
         calm = calm + 1 if settled else 0
+        faint = min(faint, FAINT * 0.4**calm)  # before giving up, look further ahead
         if calm == CALM_ROUNDS:
             return replace(plans.policy, converged=True)
     return plans.policy
@@ -70,12 +74,15 @@ class _Plans:
         for batch in self.problem.batches(beliefs):
             if self.expired():
                 break
-            self.effort += STEP_EFFORT + len(batch) * self.problem.observation.size * (len(self.witnesses) + 100)
+            self.effort += STEP_EFFORT + len(batch) * self.problem.observation.size * (
+                len(self.witnesses) + BELIEF_EFFORT
+            )
             known = best_vectors(self.policy.vectors, batch)[1]
             new = _backup(self.problem, self.policy.vectors, batch)
             winners, values = best_vectors(new.vectors, batch)
-            gained = np.flatnonzero(values - known > self.negligible(known))
-            total += float((values - known)[gained].sum())
+            gains = np.maximum(values - known, 0)
+            total += float(gains.sum())
+            gained = np.flatnonzero(gains > self.negligible(known))
             kept, firsts = np.unique(winners[gained], return_index=True)
             if len(kept):
                 vectors = np.vstack([self.policy.vectors, new.vectors[kept]])
@@ -85,11 +92,14 @@ class _Plans:
 
     def prune(self, roots: Floats) -> None:
         """Keeps the vectors that are best at a root or a witness, and the blind ones as a floor everywhere else."""
-        if self.expired():
-            return
         room = max(1, MAX_CELLS // len(self.problem.states))
         beliefs = np.vstack([self.witnesses[: self.blind], roots, self.witnesses[: -room - 1 : -1]])
-        winners = best_vectors(self.policy.vectors, beliefs)[0]
+        winners = np.empty(len(beliefs), np.intp)
+        for first in range(0, len(beliefs), PRUNED_AT_ONCE):
+            if self.expired():
+                return
+            part = slice(first, first + PRUNED_AT_ONCE)
+            winners[part] = best_vectors(self.policy.vectors, beliefs[part])[0]
         winners[: self.blind] = np.arange(self.blind)
         kept, firsts = np.unique(winners, return_index=True)
         self.policy = VectorPolicy(self.policy.vectors[kept], self.policy.actions[kept])

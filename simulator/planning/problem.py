@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Expired = Callable[[], bool]  # asked between small steps of work, so that a caller with a clock can stop a planner
 
-BATCH_CELLS = 8_000_000
+BATCH_CELLS = 3_000_000
 
 
 class UnsolvableError(ValueError):
@@ -72,7 +72,7 @@ class Problem:
 
     def batches(self, beliefs: Floats) -> Iterator[Floats]:
         """The beliefs, in portions whose outcomes fit in memory."""
-        size = max(1, min(256, BATCH_CELLS // self.observation.size))
+        size = max(1, min(128, BATCH_CELLS // self.observation.size))
         return (beliefs[first : first + size] for first in range(0, len(beliefs), size))
 
     @cached_property

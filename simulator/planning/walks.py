@@ -6,8 +6,8 @@ from simulator.planning.policies import VectorPolicy, best_vectors
 from simulator.planning.problem import Expired, Floats, Indices, Problem, distinct
 
 WALKERS = 24
-MAX_STEPS = 150
-FAINT = 0.03  # a walk ends where the discount leaves this share of a reward
+STEPS = range(150, 1001)  # a walk may take a step for each state, within this range
+MAX_CELLS = 50_000_000
 # How often each kind of walker follows the policy so far, QMDP, the MDP at the true state, and chance.
 TEMPERS = np.array(
     [
@@ -26,17 +26,22 @@ def walk(
     roots: Floats,
     policy: VectorPolicy,
     qmdp: VectorPolicy,
+    faint: float,
     rng: np.random.Generator,
     expired: Expired,
 ) -> list[Floats]:
-    """The beliefs met at each step of some episodes that begin at the start, or at another of the roots."""
+    """The beliefs met at each step of some episodes that begin at the start, or at another of the roots.
+
+    An episode ends where the discount leaves only the share `faint` of a reward.
+    """
     resting = np.all([matrix.diagonal() == 1 for matrix in problem.transition], axis=0) & ~problem.reward.any(axis=0)
     beliefs = roots[rng.integers(len(roots), size=WALKERS)]
     beliefs[: WALKERS // 2] = problem.start
     states = _draw(beliefs, rng)
     tempers = TEMPERS[np.arange(WALKERS) % len(TEMPERS)]
+    steps = max(STEPS[0], min(len(problem.states), STEPS[-1], MAX_CELLS // beliefs.size))
     layers = [distinct(beliefs)]
-    while len(layers) < MAX_STEPS and problem.discount ** (len(layers) - 1) > FAINT and not expired():
+    while len(layers) < steps and problem.discount ** (len(layers) - 1) > faint and not expired():
         advice = [
             policy.actions[best_vectors(policy.vectors, beliefs)[0]],
             (beliefs @ qmdp.vectors.T).argmax(axis=1),

@@ -19,6 +19,7 @@ DENSE_STATES = 100  # up to here, dense matrices are the faster
 TOLERANCE = 1.0001e-5
 PREAMBLE = ("discount", "values", *MAX_ITEMS)
 SECTIONS = {*PREAMBLE, "start", "T", "O", "R", END}
+SIGNS = {"reward": 1, "rewards": 1, "cost": -1, "costs": -1}  # published files have the plural too
 NAME = re.compile(r"[^\W\d][\w.-]*")
 
 
@@ -39,28 +40,28 @@ class _Items:
         return None if word == "*" else place
 
 
-def read_pomdp(path: Path) -> Problem:
-    """Costs become negative rewards, and rows are scaled to sum to exactly 1."""
+def read_pomdp(path: Path, discount: float | None = None) -> Problem:
+    """Costs become negative rewards, and rows are scaled to sum to exactly 1. `discount` replaces the file's."""
     tokens = Tokens(path)
-    reader = _Reader(tokens)
+    reader = _Reader(tokens, discount)
     while tokens.word != END:
         reader.read_entry()
     return reader.problem()
 
 
 class _Reader:
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: Tokens, discount: float | None) -> None:
         self.tokens = tokens
         self.sign = 1
         self.observations = _Items("observations", {})
-        self._read_preamble()
+        self._read_preamble(discount)
         self.start = self._read_start() if tokens.skip("start") else _uniform(len(self.states))
         self.transition = Probabilities(len(self.actions), len(self.states), len(self.states))
         self.observation = Probabilities(len(self.actions), len(self.states), len(self.observations))
         self.rewards: dict[tuple[Item, ...], tuple[int, Reward]] = {}  # by head, each with its rank in the file
         self.entries = 0
 
-    def _read_preamble(self) -> None:
+    def _read_preamble(self, discount: float | None) -> None:
         tokens = self.tokens
         given = set()
         while (key := tokens.word) in PREAMBLE:
@@ -73,18 +74,22 @@ class _Reader:
                     raise tokens.unexpected("a discount from 0 to 1")
                 self.discount = float(tokens.take())
             elif key == "values":
-                if tokens.word not in ("reward", "cost"):
+                if tokens.word not in SIGNS:
                     raise tokens.unexpected('"reward" or "cost"')
-                self.sign = 1 if tokens.take() == "reward" else -1
+                self.sign = SIGNS[tokens.take()]
             elif key == "states":
                 self.states = _read_items(tokens, key)
             elif key == "actions":
                 self.actions = _read_items(tokens, key)
             else:
                 self.observations = _read_items(tokens, key)
-        for key in ("discount", "states", "actions"):
+        for key in ("states", "actions"):
             if key not in given:
                 raise tokens.unexpected(f'"{key}:"')
+        if discount is not None:
+            self.discount = discount
+        elif "discount" not in given:
+            raise tokens.unexpected('"discount:" (add it, or give --discount)')
         pairs = len(self.actions) * len(self.states)
         if pairs > MAX_PAIRS or pairs * len(self.observations) > MAX_CELLS:
             raise InputError(
@@ -107,7 +112,8 @@ class _Reader:
             if INDEX.fullmatch(first) and int(first) < count and tokens.word in SECTIONS:
                 named[int(first)] = True
             else:
-                start = np.array([float(first), *tokens.numbers(count - 1, "the rest of start", probabilities=True)])
+                rest = tokens.numbers(count - 1, "the rest of start", probabilities=True)
+                start: Floats = np.array([float(first), *rest])
                 # Six decimals for each of many states can be further off than a row may be.
                 if start[0] < 0 or abs(start.sum() - 1) > max(TOLERANCE, 5e-7 * count):
                     raise tokens.error(f"start must be probabilities that sum to 1, not to {start.sum():.7g}", line)

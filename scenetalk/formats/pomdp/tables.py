@@ -92,15 +92,18 @@ def expected_rewards(entries: Sequence[Reward], transition: csr_array, observati
         chance = chance[sights.row] * sights.data
 
     count = transition.shape[0]
-    everything, from_state, to_state = np.arange(len(state)), _groups(state, count), _groups(following, count)
+    from_state, to_state = _groups(state, count), _groups(following, count)
+    showing = _groups(seen, observation.shape[1])
     rewards = np.zeros(len(state))
     for entry in entries:
-        if entry.state is None:
-            cells = everything if entry.next_state is None else to_state[entry.next_state]
-        else:
+        if entry.state is not None:
             cells = from_state[entry.state]
-            if entry.next_state is not None:
-                cells = cells[following[cells] == entry.next_state]
+        elif entry.next_state is not None:
+            cells = to_state[entry.next_state]
+        else:
+            cells = np.arange(len(state)) if entry.observation is None else showing[entry.observation]
+        if entry.next_state is not None:
+            cells = cells[following[cells] == entry.next_state]
         if entry.observation is not None:
             cells = cells[seen[cells] == entry.observation]
         rewards[cells] = entry.values[(following[cells], seen[cells])[2 - entry.values.ndim :]]

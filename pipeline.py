@@ -16,6 +16,7 @@ SUMMARIES = {
     "score": "Score predictions for a task of the benchmark.",
     "baseline": "Train a baseline model and write its predictions.",
     "policy": "Solve a POMDP, to plan under uncertainty.",
+    "play": "Test an assistant live against the simulated shopper.",
     "domain": "Start, check and preview a domain of your own.",
     "paraphrase": "Have people or a language model reword the dialogs.",
     "qa": "Make span questions about the dialogs, after FriendsQA.",

@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from ontology.records import InputError
     from scenetalk.corpus.api import VirtualCorpus, generate
     from scenetalk.corpus.reader import Corpus
+    from scenetalk.evaluation.play.env import ShopEnv
 
-__all__ = ["Corpus", "InputError", "VirtualCorpus", "generate"]
+__all__ = ["Corpus", "InputError", "ShopEnv", "VirtualCorpus", "generate"]
 
 _MODULES = {
     "Corpus": "scenetalk.corpus.reader",
     "InputError": "ontology.records",
+    "ShopEnv": "scenetalk.evaluation.play.env",
     "VirtualCorpus": "scenetalk.corpus.api",
     "generate": "scenetalk.corpus.api",
 }

@@ -70,7 +70,7 @@ def assistant_utterance(move: Move, phrasing: Phrasing) -> Utterance:
     variables: dict[str, Any] = {}
     if move.constraints:
         variables |= phrasing.wish(move.constraints, pair=False)
-    if move.intent is Intent.REQUEST_DISAMBIGUATE:
+    if move.intent is Intent.REQUEST_DISAMBIGUATE and not move.targets:
         if move.options:
             variables["options"] = phrasing.mentions(move.options, "option", "or")
         elif move.constraints:

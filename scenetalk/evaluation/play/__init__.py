@@ -1,0 +1,1 @@
+"""An assistant plays live against the simulated shopper."""

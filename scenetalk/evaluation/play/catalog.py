@@ -1,0 +1,78 @@
+"""The catalog API as a player calls it: plain values in and out, and nothing that the picture should tell."""
+
+from collections.abc import Iterable, Mapping
+from typing import get_args
+
+from ontology.dialog import ApiCall
+from ontology.records import InputError, parse_record
+from ontology.slots import Attribute, Constraint, Operator
+from paraphrase_ui.checker.english import words_of
+from paraphrase_ui.checker.lexicon import lexicon_of
+from simulator.catalog_api import CatalogApi
+from simulator.ground import Ground
+
+Wanted = Mapping[str, object]  # {"color": "red", "price": {"under": 50}, "rating": "well-rated"}
+BOUNDS = tuple(operator for operator in get_args(Operator) if operator != "grade")
+
+
+class Catalog:
+    """It covers the objects in view. A call that makes no sense raises `InputError`."""
+
+    def __init__(self, ground: Ground) -> None:
+        self._domain = domain = ground.appearance.domain
+        self._api, self._objects = CatalogApi(domain, ground), ground.appearance.everything
+        self.slots = domain.slots
+        self.calls: list[ApiCall] = []  # of this turn
+
+    def search(self, wanted: Wanted) -> list[int]:
+        self.calls.append(self._api.search(self._constraints(wanted)))
+        return list(self.calls[-1].found)
+
+    def similar(self, object_id: int, shared: Iterable[str] = (), wanted: Wanted | None = None) -> list[int]:
+        """Other items of the same sort or, if `shared` names slots, with the same values in those."""
+        (referent,) = self._known([object_id])
+        self.calls.append(self._api.similar(referent, tuple(map(self._slot, shared)), self._constraints(wanted or {})))
+        return list(self.calls[-1].found)
+
+    def lookup(self, objects: Iterable[int]) -> dict[int, dict[str, Attribute]]:
+        """All that cannot be seen."""
+        hidden = tuple(name for name, slot in self.slots.items() if not slot.visible)
+        call, facts = self._api.lookup(self._known(objects), hidden)
+        self.calls.append(call)
+        return {
+            id_: {fact.slot: fact.value for fact in facts if fact.objects == (id_,) and fact.value is not None}
+            for id_ in call.objects
+        }
+
+    def _known(self, objects: Iterable[int]) -> tuple[int, ...]:
+        objects = tuple(objects)
+        if unknown := [id_ for id_ in objects if id_ not in self._objects]:
+            raise InputError(f"no object {unknown[0]!r}; give the id of a box")
+        return objects
+
+    def _slot(self, name: str) -> str:
+        if name not in self.slots:
+            raise InputError(f"no slot {name!r}; name one of {', '.join(self.slots)}")
+        return name
+
+    def _constraints(self, wanted: Wanted) -> tuple[Constraint, ...]:
+        return tuple(
+            self._constraint(self._slot(name), operator, value)
+            for name, condition in wanted.items()
+            for operator, value in (condition.items() if isinstance(condition, Mapping) else [("is", condition)])
+        )
+
+    def _constraint(self, name: str, operator: str, value: object) -> Constraint:
+        slot = self.slots[name]
+        # The shopper says "couches" where the catalog has "sofa".
+        senses = lexicon_of(self._domain).senses.get(words_of(str(value)), ())
+        meant = next((one.meaning for one in senses if one.slot == name and one.kind != "name"), str(value))
+        if operator == "is" and slot.kind != "number":
+            return Constraint(slot=name, value=meant)
+        if operator == "is" and meant in slot.grades:
+            return Constraint(slot=name, operator="grade", value=meant)
+        if slot.kind != "number":
+            raise InputError(f"{name} is no number; give a word for it")
+        if operator not in BOUNDS or not isinstance(value, int | float):
+            raise InputError(f"{name} takes a number, or a table from one of {', '.join(BOUNDS)} to a number")
+        return parse_record(Constraint, {"slot": name, "operator": operator, "value": float(value)}, name)

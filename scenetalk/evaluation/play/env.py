@@ -1,0 +1,237 @@
+"""The shop as an environment, in Gymnasium's convention."""
+
+from collections.abc import Mapping
+from copy import copy
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ontology.acts import Intent
+from ontology.dialog import Utterance
+from ontology.domain import NEUTRAL, read_grammar
+from ontology.records import InputError, parse_record
+from ontology.streams import stream
+from paraphrase_ui.tasks import frame_size
+from scenetalk.corpus.manifest import MANIFEST, PlannedScene
+from scenetalk.corpus.reader import CACHED_SCENES, Corpus
+from scenetalk.evaluation.play.catalog import Catalog
+from scenetalk.evaluation.play.judging import can_be_met, judge
+from scenetalk.evaluation.play.records import (
+    Action,
+    Episode,
+    Line,
+    Meaning,
+    Observation,
+    PlayedGoal,
+    PlayedTurn,
+    Result,
+    Verdict,
+)
+from scenetalk.evaluation.play.shopper import LiveShopper
+from simulator.noise import meaning_of
+from simulator.selfplay import Simulator, Stage
+from simulator.settings import DialogSettings
+from simulator.shopper import GOAL_OF
+
+PATIENCE, MOST_PATIENCE = 5, 20
+TURN, WRONG_ITEM, GIVING_UP = -1, -20, -10
+REWARDS: dict[Verdict, int] = {
+    "served": 10,
+    "misinformed": -5,
+    "wrong": -5,
+    "unanswered": -5,
+    "malformed": -5,
+    "no": -1,
+}
+QUOTED = 300  # characters of a malformed reply that are kept
+
+Info = dict[str, Any]
+
+
+class ShopEnv:
+    """Episodes in the scenes of one split: by default `devtest`, or all of them in a corpus that has none.
+
+    With `meanings`, an observation also has the shopper's words parsed, for those who study dialog policy alone.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus | Path | str,
+        *,
+        split: str | None = None,
+        noise: float = 0,
+        patience: int = PATIENCE,
+        meanings: bool = False,
+    ) -> None:
+        self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        self.noise, self.patience, self.meanings = noise, patience, meanings
+        if not 1 <= patience <= MOST_PATIENCE:
+            raise InputError(f"patience is {patience}; give from 1 to {MOST_PATIENCE} turns")
+        settings = parse_record(DialogSettings, self.corpus.manifest.settings.dialog, f"{MANIFEST}: settings.dialog")
+        self._settings = parse_record(DialogSettings, dict(settings) | {"noise": noise}, "options")
+        scenes = self.corpus.manifest.scenes
+        self.scenes = [scene for scene in scenes if scene.split == (split or "devtest")]
+        if split and not self.scenes:
+            splits = ", ".join(dict.fromkeys(scene.split for scene in scenes))
+            raise InputError(f'{self.corpus.path}: no scene is in the split "{split}"; name one of {splits}')
+        self.scenes = self.scenes or list(scenes)
+        self.simulator = cache(self._open_simulator)
+        self._stage = lru_cache(CACHED_SCENES)(self._set_stage)
+        self._seeds = stream(0, "episodes")
+        self._playing = False
+
+    @property
+    def split(self) -> str:
+        """Of the episode under way."""
+        return self._scene.split
+
+    def scene_of(self, seed: int) -> PlannedScene:
+        return stream(seed, "scene").choice(self.scenes)
+
+    def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[Observation, Info]:
+        """The same seed gives the same episode. With none, the next seed is drawn from the last one given."""
+        if seed is None:
+            seed = self._seeds.getrandbits(32)
+        else:
+            seed, self._seeds = int(seed), stream(int(seed), "episodes")
+        self._scene = scene = self.scene_of(seed)
+        self.shopper = LiveShopper(self.simulator(scene.domain), self._stage(scene), scene.split, seed)
+        self._history: list[Line] = []
+        self._turns: list[PlayedTurn] = []
+        self._goals: list[PlayedGoal] = []
+        self._playing = True
+        return self._open_goal(), {"seed": seed}
+
+    def step(self, action: object) -> tuple[Observation, float, bool, bool, Info]:
+        """Episodes end by themselves, so none is truncated. At the end, `info["episode"]` has the transcript."""
+        if not self._playing:
+            raise RuntimeError("no episode is under way; call reset()")
+        turn = self._play(action)
+        self._turns.append(turn)
+        info: Info = {"verdict": turn.verdict, "fault": turn.fault}
+        reply, shopper = turn.reply, self.shopper
+        self._history.append({"speaker": "shopper", "text": turn.heard or turn.user.text})
+        self._history.append(
+            {"speaker": "assistant", "text": reply.text, "act": reply.act.value, "objects": list(reply.objects)}
+            if reply
+            else {"speaker": "assistant", "text": ""}
+        )
+        if reply and turn.verdict in ("served", "misinformed"):
+            self._finish_goal(turn)
+            shopper.close_goal(reply, as_meant=turn.verdict == "served")
+            if not shopper.is_done:
+                return self._open_goal(), turn.reward, False, False, info
+        elif self._turns_left:
+            return self._hear(shopper.follow_up(reply, turn.verdict), turn.verdict), turn.reward, False, False, info
+        else:
+            self._finish_goal(turn)
+        self._playing = False
+        info["episode"] = episode = self._episode()
+        return self._observe(episode.farewell), turn.reward, True, False, info
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def _open_simulator(self, name: str) -> Simulator:
+        domain = self.corpus.domains[name]
+        # A corpus stores the grammar that worded its dialogs, which need not have the rules of live play.
+        grammar = domain.grammar.model_copy(update={"rules": read_grammar(NEUTRAL).rules | domain.grammar.rules})
+        held_out = self.corpus.manifest.settings.held_out
+        return Simulator(domain.model_copy(update={"grammar": grammar}), self._settings, held_out)
+
+    def _set_stage(self, scene: PlannedScene) -> Stage:
+        views = [self.corpus.view(view) for view in self.corpus.manifest.views[scene.id]]
+        return Stage(self.simulator(scene.domain).market, views)
+
+    def _open_goal(self) -> Observation:
+        self._turns_left = self.patience
+        return self._hear(self.shopper.open_goal(), None)
+
+    def _hear(self, said: Utterance, reacts_to: Verdict | None) -> Observation:
+        shopper = self.shopper
+        rng = stream(shopper.seed, "noise", len(self._goals), self._turns_left)
+        self._said, self._heard = said, shopper.simulator.channel.garble(said, rng) if self.noise else None
+        observation = self._observe((self._heard or said).text)
+        if self.meanings:
+            heard = meaning_of(self._heard or said)
+            observation["meaning"] = Meaning(heard, reacts_to, copy(shopper.ground), self._turns_left)
+        return observation
+
+    def _observe(self, text: str) -> Observation:
+        ground = self.shopper.ground
+        view, self._catalog = ground.sight.view, Catalog(ground)
+        return {
+            "text": text,
+            "history": [line.copy() for line in self._history],
+            "view": view.id,
+            "picture": self.corpus.picture(view.id),
+            "size": frame_size(view),
+            "boxes": {one.id: (one.box.left, one.box.top, one.box.width, one.box.height) for one in view.objects},
+            "cart": list(ground.cart),
+            "catalog": self._catalog,
+        }
+
+    def _play(self, given: object) -> PlayedTurn:
+        wish, ground = self.shopper.wish, self.shopper.ground
+        action, fault, wrong_items = None, None, tuple[int, ...]()
+        try:
+            action = self._parsed(given)
+        except InputError as error:
+            fault = f"{error}. It was: {given!r:.{QUOTED}}"
+        if action and action.act is Intent.CONFIRM_ADD_TO_CART:
+            added = tuple(id_ for id_ in action.objects if id_ not in ground.cart)
+            asked = wish.request.objects if wish.request.intent is Intent.REQUEST_ADD_TO_CART else ()
+            wrong_items, ground.cart = tuple(id_ for id_ in added if id_ not in asked), ground.cart + added
+        verdict = judge(action, wish, ground) if action else "malformed"
+        self._turns_left -= 1
+        gives_up = not self._turns_left and verdict not in ("served", "misinformed")
+        asks = action is not None and action.act is Intent.REQUEST_DISAMBIGUATE
+        return PlayedTurn(
+            view=ground.sight.view.id,
+            goal=len(self._goals),
+            user=self._said,
+            heard=self._heard.text if self._heard else None,
+            reply=action,
+            fault=fault,
+            calls=tuple(self._catalog.calls),
+            verdict=verdict,
+            wrong_items=wrong_items,
+            needless=asks and not self._heard and not self._said.ambiguous_mention,
+            reward=TURN + REWARDS.get(verdict, 0) + WRONG_ITEM * len(wrong_items) + GIVING_UP * gives_up,
+        )
+
+    def _parsed(self, given: object) -> Action:
+        try:
+            action = parse_record(Action, orjson.loads(given) if isinstance(given, str) else given, "reply")
+        except orjson.JSONDecodeError as error:
+            raise InputError("reply: not JSON") from error
+        seen = {one.id for view in {turn.view for turn in self._turns} for one in self.corpus.view(view).objects}
+        seen.update(one.id for one in self.shopper.ground.sight.view.objects)
+        if unseen := [id_ for id_ in action.objects if id_ not in seen]:
+            raise InputError(f"reply: objects: no box has had the id {unseen[0]}")
+        return action
+
+    def _finish_goal(self, last: PlayedTurn) -> None:
+        wish, ground = self.shopper.wish, self.shopper.ground
+        offered = last.verdict == "served" and last.reply is not None and bool(last.reply.objects)
+        possible = offered or can_be_met(wish, ground)
+        result: Result = "misinformed" if last.verdict == "misinformed" else "gave_up"
+        if last.verdict == "served":
+            spoiled = any(turn.wrong_items for turn in self._turns if turn.goal == last.goal)
+            result = "spoiled" if spoiled else "met" if possible else "declined"
+        self._goals.append(PlayedGoal(kind=GOAL_OF[wish.request.intent], can_be_met=possible, result=result))
+
+    def _episode(self) -> Episode:
+        shopper, scene = self.shopper, self._scene
+        return Episode(
+            seed=shopper.seed,
+            domain=scene.domain,
+            scene=scene.id,
+            split=scene.split,
+            style=shopper.style,
+            goals=tuple(self._goals),
+            turns=tuple(self._turns),
+            farewell=shopper.farewell(content=self._goals[-1].result != "gave_up"),
+        )

@@ -1,0 +1,53 @@
+"""The folder of a run: its transcripts, its figures and a page of both."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import orjson
+
+from ontology.records import Record
+from scenetalk.corpus.files import MARKER, atomic_open, atomic_write, claim_folder
+from scenetalk.corpus.manifest import digest
+from scenetalk.evaluation.play.records import Episode
+from scenetalk.evaluation.play.results import Figures, Totals, figures_of
+
+EPISODES, RESULTS, PAGE = "episodes.jsonl", "results.json", "report.html"
+
+
+class Run(Record):
+    assistant: str
+    corpus: str  # its fingerprint
+    splits: tuple[str, ...]
+    seed: int
+    noise: float
+    patience: int
+    meanings: bool  # it was given the shopper's words parsed
+    planned: int  # episodes; fewer are played if the run is stopped
+
+
+def claim_run(out: Path, run: Run) -> None:
+    """The same run may be played again into its folder, but another one may not replace it."""
+    marker = out / MARKER
+    if marker.is_file() and marker.read_bytes().startswith(b"play by ") and not (out / EPISODES).exists():
+        marker.unlink()  # that run failed before its first episode
+    claim_folder(out, f"play by {run.assistant} at noise {run.noise:g}, settings {digest(run.model_dump())[:8]}")
+
+
+def write_episodes(out: Path, run: Run, episodes: Iterable[Episode]) -> Figures:
+    totals = []
+    with atomic_open(out / EPISODES) as file:
+        for episode in episodes:
+            file.write(episode.model_dump_json().encode() + b"\n")
+            totals.append(Totals.of(episode))
+    figures = figures_of(totals)
+    atomic_write(out / RESULTS, results_json(run, figures))
+    return figures
+
+
+def read_episodes(out: Path) -> Iterator[Episode]:
+    with (out / EPISODES).open("rb") as file:
+        yield from map(Episode.model_validate_json, file)
+
+
+def results_json(run: Run, figures: Figures) -> bytes:
+    return orjson.dumps(run.model_dump() | figures.model_dump(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)

@@ -1,0 +1,143 @@
+"""Playing many episodes, and their figures with 95% confidence intervals.
+
+Goals and turns of one episode are not independent, so every interval counts episodes.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from ontology.dialog import GoalKind
+from ontology.records import Record
+from ontology.streams import stream
+from scenetalk.evaluation.play.env import ShopEnv
+from scenetalk.evaluation.play.records import Assistant, Episode, Result
+
+LEVEL = 0.975
+
+
+class Estimate(Record):
+    mean: float | None
+    low: float | None = None  # None if there is too little to tell
+    high: float | None = None
+
+
+class Totals(NamedTuple):
+    """Of one episode."""
+
+    reward: int
+    turns: int
+    wrong_items: int
+    needless_questions: int
+    malformed: int
+    goals: tuple[tuple[GoalKind, bool, Result], ...]
+
+    @classmethod
+    def of(cls, episode: Episode) -> "Totals":
+        turns = episode.turns
+        return cls(
+            sum(turn.reward for turn in turns),
+            len(turns),
+            sum(len(turn.wrong_items) for turn in turns),
+            sum(turn.needless for turn in turns),
+            sum(turn.reply is None for turn in turns),
+            tuple((goal.kind, goal.can_be_met, goal.result) for goal in episode.goals),
+        )
+
+    def met_of_possible(self, kind: GoalKind | None = None) -> tuple[int, int]:
+        results = [result for own, possible, result in self.goals if possible and kind in (None, own)]
+        return results.count("met"), len(results)
+
+
+class Figures(Record):
+    """All but `success` are for one episode."""
+
+    episodes: int
+    success: Estimate
+    reward: Estimate
+    turns: Estimate
+    wrong_items: Estimate
+    needless_questions: Estimate
+    malformed: Estimate
+    success_by_goal: dict[GoalKind, Estimate]
+    results: dict[Result, int]
+
+
+LABELS = {
+    "success": "Goals met, of those that can be",
+    "reward": "Return",
+    "turns": "Turns",
+    "wrong_items": "Wrong items in the cart",
+    "needless_questions": "Needless questions",
+    "malformed": "Malformed replies",
+}
+
+
+def episode_seeds(env: ShopEnv, seed: int, count: int) -> list[int]:
+    """Those of a scene come together, so that it is set up once."""
+    seeds = [stream(seed, "episode", index).getrandbits(48) for index in range(count)]
+    return sorted(seeds, key=lambda one: env.scene_of(one).id)
+
+
+def play(env: ShopEnv, assistant: Assistant, seeds: Iterable[int]) -> Iterator[Episode]:
+    reset: Callable[[], object] = getattr(assistant, "reset", lambda: None)
+    for seed in seeds:
+        reset()
+        observation, info = env.reset(seed=seed)
+        while "episode" not in info:
+            observation, _, _, _, info = env.step(assistant.reply(observation))
+        yield info["episode"]
+
+
+def figures_of(totals: Sequence[Totals]) -> Figures:
+    results = Counter(result for one in totals for _, _, result in one.goals)
+    means = {name: mean_of([getattr(one, name) for one in totals]) for name in LABELS if name != "success"}
+    for name in means.keys() - {"reward"}:  # counts
+        if (low := means[name].low) is not None:
+            means[name] = means[name].model_copy(update={"low": max(0.0, low)})
+    return Figures(
+        episodes=len(totals),
+        success=share_of([one.met_of_possible() for one in totals]),
+        success_by_goal={kind: share_of([one.met_of_possible(kind) for one in totals]) for kind in get_args(GoalKind)},
+        results={result: results[result] for result in get_args(Result)},
+        **means,
+    )
+
+
+def table_rows(figures: Figures) -> list[tuple[str, str, str]]:
+    """Each figure's name, value and interval, as they are shown."""
+
+    def row(label: str, estimate: Estimate, style: str) -> tuple[str, str, str]:
+        interval = "" if estimate.low is None else f"{estimate.low:{style}} to {estimate.high:{style}}"
+        return label, "none" if estimate.mean is None else f"{estimate.mean:{style}}", interval
+
+    return [row(label, getattr(figures, name), ".1%" if name == "success" else ".2f") for name, label in LABELS.items()]
+
+
+def mean_of(values: ArrayLike) -> Estimate:
+    """With Student's interval."""
+    numbers = np.asarray(values, dtype=float)
+    mean = float(numbers.mean())
+    if len(numbers) < 2:
+        return Estimate(mean=mean)
+    margin = float(stats.t.ppf(LEVEL, len(numbers) - 1) * numbers.std(ddof=1)) / math.sqrt(len(numbers))
+    return Estimate(mean=mean, low=mean - margin, high=mean + margin)
+
+
+def share_of(counts: Sequence[tuple[int, int]]) -> Estimate:
+    """From each episode's hits and tries. Wilson's interval, on as many independent tries as would vary so much."""
+    hits, tries = np.array(counts, dtype=float).T
+    if not tries.sum():
+        return Estimate(mean=None)
+    share = float(hits.sum() / tries.sum())
+    variance = float(((hits - share * tries) ** 2).sum() / tries.sum() ** 2)
+    size = min(tries.sum(), share * (1 - share) / variance) if variance else np.count_nonzero(tries)
+    z = stats.norm.ppf(LEVEL)
+    centre = (share + z**2 / (2 * size)) / (1 + z**2 / size)
+    margin = z * math.sqrt(share * (1 - share) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
+    return Estimate(mean=share, low=max(0, min(share, centre - margin)), high=min(1, max(share, centre + margin)))

@@ -2,21 +2,23 @@
 
 import math
 from collections.abc import Iterable
-from itertools import combinations
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations, groupby
 
 from ontology.catalog import Item
 from ontology.domain import Domain
 from ontology.matching import last_word, names, word_values
 from ontology.slots import Slot
 from ontology.view import View
-from simulator.fit import Fit, exactly
+from simulator.fit import NOTHING, Fit, Ids, exactly
 from simulator.market import Market
 
 Look = tuple[tuple[str, str], ...]
 
 
-class LookOption(NamedTuple):
+@dataclass(slots=True)
+class LookOption:
     slots: tuple[str, ...]
     look: Look
     pair: bool
@@ -40,8 +42,9 @@ def resembles(slot: Slot, said: str, value: str) -> bool:
     """A person might take `value` for `said`."""
     if value in slot.covered_by(said):
         return True
-    if any(said in group and (value in group or (slot.shades and last_word(value) in group)) for group in slot.alike):
-        return True
+    for group in slot.alike:
+        if said in group and (value in group or (slot.shades and last_word(value) in group)):
+            return True
     if slot.shades:
         return value == last_word(said)
     return said in value.split() or value in said.split()
@@ -60,10 +63,20 @@ class Appearance:
         self._poses = {id_: seen.pose for id_, seen in objects.items()}
         self.everything = frozenset(objects)
         self.noun = {id_: str(item.attributes[domain.noun]) for id_, item in self.items.items()}.__getitem__
+        self.by_noun = {noun: Ids(ids) for noun, ids in groupby(sorted(objects, key=self.noun), self.noun)}
         self.pairs = frozenset(id_ for id_ in objects if domain.slots[domain.noun].is_pair(self.noun(id_)))
-        self._fits: dict[Look, Fit] = {}
         self._shapes = _look_shapes(domain)
-        self._options: dict[object, list[LookOption]] = {}
+        self._spoken_slots = tuple(dict.fromkeys(name for shape in self._shapes for name in shape))
+        first_of: dict[tuple[str, str | None], int] = {}
+        self._first_twin = {id_: first_of.setdefault((seen.item, seen.pose), id_) for id_, seen in objects.items()}
+        self._fits: dict[Look, Fit] = {(): exactly(self.everything)}
+        self._singular_fits: dict[Look, Fit] = {}
+        self._options: dict[tuple[int, int | None, tuple[str, ...] | None, bool], list[LookOption]] = {}
+        self._indexes: dict[str, _SlotIndex] = {}
+
+    def same_sort(self, object_id: int) -> Ids:
+        """The objects that have this one's noun."""
+        return self.by_noun[self.noun(object_id)]
 
     def is_hidden(self, object_id: int, slot: Slot) -> bool:
         pose = self._poses[object_id]
@@ -76,31 +89,51 @@ class Appearance:
             return ()
         return word_values(self.items[object_id].attributes.get(name))
 
-    def options(self, object_id: int, number: int | None, slots: tuple[str, ...] | None) -> list[LookOption]:
-        """The true looks of the object, with these slots or with any. The empty look comes first."""
-        key = (self.items[object_id].id, self._poses[object_id], number, slots)
-        if key not in self._options:
-            if slots is None:
-                options = [option for shape in self._shapes for option in self.options(object_id, number, shape)]
-            else:
-                options = self._options_with(object_id, number, slots)
-            self._options[key] = options
-        return self._options[key]
+    def options(
+        self, object_id: int, number: int | None, slots: tuple[str, ...] | None, named: bool = False
+    ) -> list[LookOption]:
+        """The true looks of the object, with these slots or any, and the noun if `named`. The empty look is first."""
+        key = (self._first_twin[object_id], number, slots, named)
+        options = self._options.get(key)
+        if options is None:
+            options = self._options[key] = self._find_options(*key)
+        return options
 
-    def _options_with(self, object_id: int, number: int | None, slots: tuple[str, ...]) -> list[LookOption]:
-        is_pair, named = object_id in self.pairs, self.domain.noun in slots
-        if number is None and is_pair and named:
-            return []  # "the jeans" would not sound like more than one pair
-        weight = self._shapes[slots] * math.prod(self.salience(object_id, name) for name in slots)
-        looks: list[Look] = [()] if weight else []
-        for name in slots if weight else ():
-            ways = self._ways_to_say(object_id, name)
-            looks = [look + way for look in looks for way in ways]
-        pair = is_pair and not named and number == 1
-        return [
-            LookOption(slots, look, pair, named, weight / len(looks), self.traits(look, pair, number == 1))
-            for look in looks
-        ]
+    def _find_options(
+        self, object_id: int, number: int | None, slots: tuple[str, ...] | None, named: bool
+    ) -> list[LookOption]:
+        if named:
+            return [option for option in self.options(object_id, number, slots) if option.named]
+        if slots is not None:
+            return [option for option in self.options(object_id, number, None) if option.slots == slots]
+        if number == 2:
+            return self._true_looks(object_id)
+        # Other numbers differ from two only where some things come as pairs.
+        options, is_pair = self.options(object_id, 2, None), object_id in self.pairs
+        if number is None and is_pair:  # "the jeans" would not sound like more than one pair
+            return [option for option in options if not option.named]
+        if number == 1 and self.pairs:
+            return [
+                one
+                if one.named
+                else LookOption(one.slots, one.look, is_pair, False, one.weight, self.traits(one.look, is_pair, True))
+                for one in options
+            ]
+        return options
+
+    def _true_looks(self, object_id: int) -> list[LookOption]:
+        salience = {name: self.salience(object_id, name) for name in self._spoken_slots}
+        ways = {name: self._ways_to_say(object_id, name) for name in self._spoken_slots if salience[name]}
+        options = []
+        for slots, weight in self._shapes.items():
+            if weight := weight * math.prod(map(salience.__getitem__, slots)):
+                looks: list[Look] = [()]
+                for name in slots:
+                    looks = [look + way for look in looks for way in ways[name]]
+                named = self.domain.noun in slots
+                for look in looks:
+                    options.append(LookOption(slots, look, False, named, weight / len(looks), self.fit(look)))
+        return options
 
     def salience(self, object_id: int, name: str) -> float:
         """People name what stands out: stripes readily, "plain" seldom, a coat's long sleeves never."""
@@ -113,11 +146,16 @@ class Appearance:
 
     def traits(self, look: Look, pair: bool, singular: bool) -> Fit:
         """What a look fits, given how it is worded: "the blue one" does not sound like a pair."""
-        fit = self.fit(look)
         if pair:
-            return fit.both(exactly(self.pairs))
-        if singular and self.pairs and self.domain.noun not in dict(look):
-            return Fit(fit.sure - self.pairs, fit.possible)
+            return self.fit(look).both(exactly(self.pairs))
+        if not (singular and self.pairs):
+            return self.fit(look)
+        fit = self._singular_fits.get(look)
+        if fit is None:
+            fit = self.fit(look)
+            if self.domain.noun not in dict(look):
+                fit = Fit(fit.sure - self.pairs, fit.possible)
+            self._singular_fits[look] = fit
         return fit
 
     def _ways_to_say(self, object_id: int, name: str) -> list[Look]:
@@ -133,36 +171,46 @@ class Appearance:
         return ways
 
     def fit(self, look: Look) -> Fit:
-        if look not in self._fits:
-            slots = dict.fromkeys(name for name, _ in look)
-            if len(slots) == 1:
-                self._fits[look] = self._fit_one_slot(look[0][0], [value for _, value in look])
+        fit = self._fits.get(look)
+        if fit is None:
+            name = look[0][0]
+            if rest := tuple([part for part in look if part[0] != name]):
+                fit = self.fit(rest).both(self.fit(tuple([part for part in look if part[0] == name])))
             else:
-                fit = Fit(self.everything, self.everything)
-                for name in slots:
-                    fit = fit.both(self.fit(tuple(part for part in look if part[0] == name)))
-                self._fits[look] = fit
-        return self._fits[look]
+                fit = self._index(name).fit([value for _, value in look])
+            self._fits[look] = fit
+        return fit
 
-    def _fit_one_slot(self, name: str, said: list[str]) -> Fit:
-        slot = self.domain.slots[name]
-        verdicts: dict[tuple[str, ...], tuple[bool, bool]] = {}
-        sure, possible = [], []
-        for id_, item in self.items.items():
-            values = word_values(item.attributes.get(name))
-            if values not in verdicts:
-                verdicts[values] = _judge(slot, said, values)
-            fits, might_fit = verdicts[values]
-            hidden = self.is_hidden(id_, slot)
-            if fits and not hidden:
-                sure.append(id_)
-            if might_fit or (hidden and values):
-                possible.append(id_)
-        return Fit(frozenset(sure), frozenset(possible))
+    def _index(self, name: str) -> "_SlotIndex":
+        if name not in self._indexes:
+            slot = self.domain.slots[name]
+            values = {id_: word_values(item.attributes.get(name)) for id_, item in self.items.items()}
+            hidden = Ids(id_ for id_, own in values.items() if own and self.is_hidden(id_, slot))
+            self._indexes[name] = _SlotIndex(slot, values, hidden)
+        return self._indexes[name]
 
 
-def _judge(slot: Slot, said: list[str], values: tuple[str, ...]) -> tuple[bool, bool]:
-    """Whether the values said fit an item's, and whether they might."""
-    if len(said) <= len(values) and all(names(slot, word, value) for word, value in zip(said, values, strict=False)):
-        return True, True
-    return False, all(any(names(slot, w, value) or resembles(slot, w, value) for value in values) for w in said)
+class _SlotIndex:
+    """A scene's objects by their values for one slot."""
+
+    def __init__(self, slot: Slot, values: dict[int, tuple[str, ...]], hidden: Ids) -> None:
+        self._slot, self._hidden = slot, hidden
+        self._having: dict[str, list[int]] = {}
+        self._having_at: dict[int, dict[str, list[int]]] = {}
+        for id_, own in values.items():
+            for place, value in enumerate(own):
+                self._having.setdefault(value, []).append(id_)
+                self._having_at.setdefault(place, {}).setdefault(value, []).append(id_)
+        self._fits: dict[tuple[int, str], Fit] = {}
+
+    def fit(self, said: list[str]) -> Fit:
+        """Values fit for sure if they are said in the item's order, and perhaps if each is like one of its own."""
+        return reduce(Fit.both, map(self._fit_at, range(len(said)), said))
+
+    def _fit_at(self, place: int, word: str) -> Fit:
+        if (place, word) not in self._fits:
+            slot, in_place = self._slot, self._having_at.get(place, {})
+            named = [ids for value, ids in in_place.items() if names(slot, word, value)]
+            alike = [ids for own, ids in self._having.items() if names(slot, word, own) or resembles(slot, word, own)]
+            self._fits[place, word] = Fit(NOTHING.union(*named) - self._hidden, self._hidden.union(*alike))
+        return self._fits[place, word]

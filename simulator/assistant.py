@@ -100,7 +100,7 @@ class Assistant:
         return ground.sight.ordered(objects, "left") if objects <= ground.sight.noticeable else sorted(objects)
 
     def serve(self, request: Heard, readings: list[Ids]) -> Reply:
-        objects = tuple(id_ for fits in readings for id_ in sorted(fits))
+        objects = tuple([id_ for fits in readings for id_ in sorted(fits)])
         self.ground.attend_to(objects)
         if request.intent is Intent.REQUEST_ADD_TO_CART:
             move = Move(Intent.CONFIRM_ADD_TO_CART, "added", targets=self._echo(objects, together=True))
@@ -125,18 +125,14 @@ class Assistant:
 
     def _tell(self, request: Heard, objects: tuple[int, ...]) -> Reply:
         call, facts = self.api.lookup(objects, request.requested or self._worth_comparing(objects))
-        agree = all(len({fact.value for fact in facts if fact.slot == name}) == 1 for name in call.slots)
+        agree = len({(fact.slot, fact.value) for fact in facts}) == len(set(call.slots))
         intent = Intent.INFORM_COMPARE if request.intent is Intent.REQUEST_COMPARE else Intent.INFORM_GET
         rule = "compared" if intent is Intent.INFORM_COMPARE else "told"
         return Reply(Move(intent, rule, targets=self._echo(objects, together=agree), facts=facts), call)
 
     def _worth_comparing(self, objects: tuple[int, ...]) -> tuple[str, ...]:
-        applies = [self.market.slots_of(self.ground.appearance.noun(id_)) for id_ in objects]
-        weights = {
-            name: 5.0 if slot.kind == "number" else 1.0
-            for name, slot in self.domain.slots.items()
-            if not slot.visible and all(name in slots for slots in applies)
-        }
+        hidden = self.market.hidden_slots(frozenset(map(self.ground.appearance.noun, objects)))
+        weights = {name: 5.0 if slot.kind == "number" else 1.0 for name, slot in hidden.items()}
         return tuple(weighted_order(weights, self.rng))[: draw({1: 2, 2: 3}, self.rng)]
 
     def _offer(self, call: ApiCall, occasion: str) -> Reply:

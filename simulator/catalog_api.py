@@ -6,6 +6,7 @@ from ontology.dialog import ApiCall
 from ontology.domain import Domain
 from ontology.matching import meets, word_values
 from ontology.slots import Constraint
+from simulator.fit import NOTHING
 from simulator.ground import Ground
 from simulator.moves import Fact
 
@@ -34,11 +35,13 @@ class CatalogApi:
         return ApiCall(name="add_to_cart", objects=objects)
 
     def _find(self, constraints: Sequence[Constraint]) -> tuple[int, ...]:
-        items, slots = self._ground.appearance.items, self._domain.slots
-        found = [seen.id for seen in self._ground.sight.view.objects]
+        appearance, slots = self._ground.appearance, self._domain.slots
+        found = self._ground.sight.ids
         for wanted in constraints:
             if wanted.slot == self._domain.noun:
-                found = [id_ for id_ in found if self._ground.appearance.noun(id_) == wanted.value]
-            else:
-                found = [id_ for id_ in found if meets(slots[wanted.slot], wanted, items[id_])]
-        return tuple(found)
+                found = tuple(filter(appearance.by_noun.get(str(wanted.value), NOTHING).__contains__, found))
+        for wanted in constraints:
+            if wanted.slot != self._domain.noun:
+                slot = slots[wanted.slot]
+                found = tuple([id_ for id_ in found if meets(slot, wanted, appearance.items[id_])])
+        return found

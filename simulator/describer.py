@@ -1,22 +1,26 @@
 """Choosing how to refer to objects."""
 
 import random
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from ontology.description import Description
-from simulator.draws import weighted_order
+from simulator.appearance import LookOption
+from simulator.draws import in_drawn_order, weighted_order
 from simulator.fit import NO_FIT, Ids
 from simulator.ground import Ground
 from simulator.moves import Reference
-from simulator.resolver import is_clear, resolve
-from simulator.sketches import RECALLS, Brief, Parts, Sketch, sketch, usable
+from simulator.resolver import is_ambiguous, is_clear, resolve
+from simulator.sketches import RECALLS, SKETCHERS, Brief, Parts, Sketch, usable
 
 Habits = Mapping[str, float]  # how readily a speaker reaches for each locator
 
 SKETCHES_TRIED = 4
 BARE_PLURAL = 0.4  # how often a plural goes without its number
+
+_description = lru_cache(4096)(Description)  # the same few come up again and again
 
 
 class Reading(NamedTuple):
@@ -28,68 +32,77 @@ class Describer:
     def __init__(self, ground: Ground, rng: random.Random) -> None:
         self.ground, self.rng = ground, rng
 
-    def readings(self, sketches: Sequence[Sketch], brief: Brief) -> Iterator[tuple[Sketch, Reading]]:
-        """The sketches that the resolver lets through and that fit the target, the likelier looks first."""
-        order = weighted_order({n: one.option.weight for n, one in enumerate(sketches)}, self.rng)
-        for chosen in (sketches[n] for n in islice(order, SKETCHES_TRIED)):
+    def reading(self, locator: str, brief: Brief, exact: Ids | None = None) -> tuple[Sketch, Reading] | None:
+        """A sketch that the resolver finds as clear or as ambiguous as briefed, or to fit these objects exactly."""
+        sketches = SKETCHERS[locator](locator, brief, self.ground)
+        if exact and sketches and len(exact) > 1:
+            sketches = [one for one in sketches if one.fits == exact]
+        if not sketches:
+            return None
+        order: Iterable[Sketch] = sketches
+        if len(sketches) > 1:
+            weights = [one.option.weight for one in sketches]
+            order = islice(in_drawn_order(sketches.copy(), weights, self.rng), SKETCHES_TRIED)
+        number = None if locator == "pronoun" and brief.number != 1 else brief.number
+        for chosen in order:
             parts = chosen.parts
             if "anchor" in parts:
                 parts = parts | {"anchor": self._anchor(chosen, brief)}
                 if parts["anchor"] is None:
                     continue
-            number = None if chosen.locator == "pronoun" and brief.number != 1 else brief.number
-            description = Description(count=number, look=chosen.option.look, pair=chosen.option.pair, **parts)
+            description = _description(count=number, look=chosen.option.look, pair=chosen.option.pair, **parts)
             fits = resolve(description, self.ground, brief.among)
-            if fits and brief.target in fits:
-                yield chosen, Reading(description, fits)
+            if not fits or brief.target not in fits:
+                continue
+            if fits == exact if exact else is_ambiguous(number, fits) if brief.vague else is_clear(number, fits):
+                return chosen, Reading(description, fits)
+        return None
 
     def _anchor(self, chosen: Sketch, brief: Brief) -> Description | None:
         """A short description whose look does not fit the target too: never "the red hat beside the red hat"."""
-        ground, locator, anchor = self.ground, chosen.locator, chosen.parts["anchor"]
-        options = [
-            option
-            for option in ground.appearance.options(anchor, 1, None)
-            if len(option.slots) <= 2 and not (option.look and brief.target in option.fit.possible)
-        ]
-        drafts: list[Parts]
+        ground, locator, anchor, target = self.ground, chosen.locator, chosen.parts["anchor"], brief.target
+        options = ground.appearance.options(anchor, 1, None)
+        drafts: list[Parts] = []
         if locator == "pronoun_anchor":
-            drafts = [{"history": "pronoun", "pair": options[0].pair}] if len(ground.focus) == 1 else []
-        elif locator == "history_anchor":
-            drafts = [
-                {"history": recall, "look": option.look, "pair": option.pair}
-                for recall in RECALLS
-                if anchor in (recalled := ground.recall(recall)).sure
-                for option in options
-                if option.named or not option.look
-                if len(option.fit.possible & recalled.possible) == 1
-            ]
-            drafts.sort(key=lambda parts: len(parts["look"]) + 1.5 * self.rng.random())
+            if len(ground.focus) == 1:
+                drafts.append({"history": "pronoun", "pair": options[0].pair})
         else:
-            named = [(len(one.fit.possible & ground.sight.noticeable), one) for one in options if one.named]
-            named.sort(key=lambda entry: (entry[0], -entry[1].weight))
-            most = 2 if brief.vague and brief.number == 1 else 1
-            drafts = [{"look": option.look} for rivals, option in named if rivals <= most]
+            short = [one for one in options if one.named and len(one.slots) <= 2 and target not in one.fit.possible]
+            if locator == "history_anchor":
+                drafts = self._recalled(anchor, [options[0], *short])
+            else:
+                most = 2 if brief.vague and brief.number == 1 else 1
+                rare = [
+                    (rivals, -option.weight, place)
+                    for place, option in enumerate(short)
+                    if (rivals := len(option.fit.possible & ground.sight.noticeable)) <= most
+                ]
+                drafts = [{"look": short[place].look} for _, _, place in sorted(rare)]
         for parts in drafts[:2]:
-            description = Description(**parts)
+            description = _description(**parts)
             if anchor in (resolve(description, ground) or ()):
                 return description
         return None
+
+    def _recalled(self, anchor: int, options: Sequence[LookOption]) -> list[Parts]:
+        """The ways to single it out by what has been said, mostly the shorter first."""
+        drafts: list[Parts] = [
+            {"history": recall, "look": option.look, "pair": option.pair}
+            for recall in RECALLS
+            if anchor in (recalled := self.ground.recall(recall)).sure
+            for option in options
+            if len(option.fit.possible & recalled.possible) == 1
+        ]
+        return sorted(drafts, key=lambda parts: len(parts["look"]) + 1.5 * self.rng.random())
 
     def clear(self, targets: Sequence[int], habits: Habits, among: Ids | None = None) -> Reference | None:
         """One clear mention of exactly these objects."""
         bare = len(targets) > 1 and self.rng.random() < BARE_PLURAL
         brief = Brief(targets[0], None if bare else len(targets), among)
+        exact = Ids(targets)
         for locator in weighted_order(usable(habits, brief.target, self.ground), self.rng):
-            if reference := self._only(locator, brief, targets):
-                return reference
-        return None
-
-    def _only(self, locator: str, brief: Brief, targets: Sequence[int]) -> Reference | None:
-        wanted = Ids(targets)
-        if sketches := [one for one in sketch(locator, brief, self.ground) if one.fits == wanted]:
-            for _, reading in self.readings(sketches, brief):
-                if reading.fits == wanted:
-                    return self.reference(reading, targets)
+            if found := self.reading(locator, brief, exact):
+                return self.reference(found[1], targets)
         return None
 
     def each(self, targets: Sequence[int], habits: Habits, among: Ids | None = None) -> tuple[Reference, ...]:
@@ -113,10 +126,10 @@ class Describer:
         references: list[Reference] = []
         for target in targets:
             slots = tuple(dict(references[0].description.look)) if references else None
-            reference = self._only(locator, Brief(target, 1, among, slots), (target,))
-            if reference is None:
+            found = self.reading(locator, Brief(target, 1, among, slots))
+            if found is None:
                 return ()
-            references.append(reference)
+            references.append(self.reference(found[1], (target,)))
         return tuple(references)
 
     def reference(self, reading: Reading, targets: Collection[int]) -> Reference:

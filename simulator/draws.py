@@ -21,10 +21,14 @@ def any_of(choices: Sequence[Choice], rng: random.Random) -> Choice:
 
 def weighted_order(weights: Mapping[Choice, float], rng: random.Random) -> Iterator[Choice]:
     """Every choice, drawn without replacement and only as far as the caller reads. Weights are above zero."""
-    choices, left = list(weights), list(weights.values())
-    while len(choices) > 1:
-        thresholds = list(accumulate(left))
-        index = bisect(thresholds, rng.random() * thresholds[-1], 0, len(left) - 1)
-        del left[index]
+    return in_drawn_order(list(weights), list(weights.values()), rng)
+
+
+def in_drawn_order(choices: list[Choice], weights: list[float], rng: random.Random) -> Iterator[Choice]:
+    """As `weighted_order`, and it uses up both lists."""
+    for last in range(len(choices) - 1, 0, -1):
+        thresholds = list(accumulate(weights))
+        index = bisect(thresholds, rng.random() * thresholds[-1], 0, last)
+        del weights[index]
         yield choices.pop(index)
     yield from choices

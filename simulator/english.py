@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
 
 # Private-use characters. A mark is OPEN, one character that numbers it, the words, and CLOSE.
 OPEN, CLOSE, FIRST_MARK = "\ue000", "\ue001", 0xE100
 _MARKS = re.compile(f"{OPEN}.|{CLOSE}")
-_MARK_SPLITTER = re.compile(f"({_MARKS.pattern})")
 _SENTENCE_START = re.compile(f"[.?!] (?:{OPEN}.)*[a-z]")
 _VOWEL_SOUND = re.compile(r"(?i:(?!uni|us[ae]|uti|eu|one\b)[aeiou]|hour|honest)|8|1[18]\b|[FHLMNRSX](?![a-z])")
 
@@ -28,15 +27,11 @@ class Noun:
         return self.text
 
 
-class Marked(NamedTuple):
-    text: str
-    spans: dict[int, tuple[int, int]]  # by the mark's number, in reading order; the first, if it was used twice
-
-
 def mark(words: str, number: int) -> str:
     return f"{OPEN}{chr(FIRST_MARK + number)}{words}{CLOSE}"
 
 
+@lru_cache(4096)
 def with_article(words: str) -> str:
     return f"an {words}" if _VOWEL_SOUND.match(_MARKS.sub("", words)) else f"a {words}"
 
@@ -47,22 +42,29 @@ def listed(parts: Sequence[str], joiner: str = "and") -> str:
     return f"{', '.join(parts[:-1])} {joiner} {parts[-1]}"
 
 
-def finish(draft: str) -> Marked:
-    """Tidies spaces, starts sentences with capitals, and turns marks into spans."""
+def finish(draft: str) -> tuple[str, dict[int, tuple[int, int]]]:
+    """Tidies spaces, starts sentences with capitals, and turns marks into spans.
+
+    Spans are by the mark's number, in reading order. A mark that is used twice has its first span.
+    """
     draft = _SENTENCE_START.sub(_capitalised, ". " + " ".join(draft.split()))[2:]
-    text, *rest = _MARK_SPLITTER.split(draft)
+    text, *pieces = draft.split(OPEN)
     spans: dict[int, tuple[int, int]] = {}
     opened: list[tuple[int, int]] = []
-    for found, words in zip(rest[::2], rest[1::2], strict=True):
-        if found == CLOSE:
+    for piece in pieces:
+        number, start = ord(piece[0]) - FIRST_MARK, len(text)
+        opened.append((number, start))
+        if number not in spans:
+            spans[number] = (start, start)
+        words, closed, piece = piece[1:].partition(CLOSE)
+        text += words
+        while closed:
             number, start = opened.pop()
             if spans[number][0] == start:
                 spans[number] = (start, len(text))
-        else:
-            opened.append((ord(found[1]) - FIRST_MARK, len(text)))
-            spans.setdefault(opened[-1][0], (len(text), len(text)))
-        text += words
-    return Marked(text, spans)
+            words, closed, piece = piece.partition(CLOSE)
+            text += words
+    return text, spans
 
 
 def _capitalised(start: re.Match[str]) -> str:

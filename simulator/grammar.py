@@ -3,7 +3,7 @@
 import random
 from bisect import bisect
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -48,15 +48,18 @@ class Speaker:
 
     def say(self, rule: str, variables: Scope, depth: int = 0) -> str:
         templates, thresholds = self.voice.menu(rule)
-        family, source = templates[bisect(thresholds, self.rng.random() * thresholds[-1])]
+        random = self.rng.random
+        family, source = templates[bisect(thresholds, random() * thresholds[-1])]
         self.families.add(family)
         try:
             if depth > DEEPEST_RULE:
                 raise TemplateError(f"rules call one another more than {DEEPEST_RULE} deep")
-            scope = variables
+            template = compile_template(source)
+            if type(template) is str:
+                return template
             if "say(" in source:
-                scope = {**variables, "say": lambda inner: self.say(inner, variables, depth + 1)}
-            return render(compile_template(source), scope, self.rng.random)
+                variables = {**variables, "say": partial(self.say, variables=variables, depth=depth + 1)}
+            return render(template, variables, random)
         except KeyError as error:
             raise InputError(f'phrase rule "{rule}", template {source!r}: {error} is undefined here') from error
         except (TemplateError, AttributeError) as error:

@@ -1,6 +1,6 @@
 """The common ground: what both speakers see, and what has been said in finished goals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ontology.acts import Intent
 from ontology.description import Recall
@@ -30,7 +30,7 @@ class Ground:
         self.attend_to(())
 
     def attend_to(self, objects: tuple[int, ...]) -> None:
-        nouns = {self.appearance.noun(id_) for id_ in objects}
+        nouns = set(map(self.appearance.noun, objects))
         self.focus, self.topic = objects, nouns.pop() if len(nouns) == 1 else None
         self.focus_is_plural = False
 
@@ -75,8 +75,8 @@ class Ground:
             self.offered = tuple(dict.fromkeys(self.offered + reply.objects))
 
 
-def _all_mentioned(move: Move) -> Iterator[int]:
+def _all_mentioned(move: Move) -> tuple[int, ...]:
+    objects: tuple[int, ...] = ()
     for reference in move.targets + move.options:
-        yield from reference.objects
-        if reference.anchor:
-            yield from reference.anchor.objects
+        objects += reference.objects + reference.anchor.objects if reference.anchor else reference.objects
+    return objects

@@ -4,9 +4,10 @@ import math
 from collections import Counter
 from functools import cache
 
+from ontology.catalog import Item
 from ontology.domain import Domain
 from ontology.matching import last_word, names, within, word_values
-from ontology.slots import Attribute, Constraint, Operator
+from ontology.slots import Attribute, Constraint, Operator, Slot
 
 WIDEST_SPREAD = 7
 
@@ -18,26 +19,52 @@ class Market:
         self.bounds = cache(self._bounds)
         self.items_with = cache(self._items_with)
         self.slots_of = cache(self._slots_of)
+        self.appeal = cache(self._appeal)
+        self.hidden_slots = cache(self._hidden_slots)
+        self._items_called = cache(self._find_items_called)
+        self._by_value = cache(self._group_by_value)
+        self._by_noun: dict[Attribute | None, list[Item]] = {None: list(domain.items.values())}
+        for item in domain.items.values():
+            self._by_noun.setdefault(item.attributes[domain.noun], []).append(item)
 
     def _attributes(self, name: str, noun: str | None) -> list[Attribute]:
-        items = self.domain.items.values()
-        of_noun = (item for item in items if noun is None or item.attributes[self.domain.noun] == noun)
-        return [item.attributes[name] for item in of_noun if name in item.attributes]
+        return [item.attributes[name] for item in self._by_noun.get(noun, ()) if name in item.attributes]
 
     def _items_with(self, look: tuple[tuple[str, str], ...]) -> int:
         """How common a look is in the catalog."""
-        slots = self.domain.slots
-        return sum(
-            all(
-                any(names(slots[name], said, own) for own in word_values(item.attributes.get(name)))
-                for name, said in look
-            )
-            for item in self.domain.items.values()
-        )
+        parts = [self._items_called(name, said) for name, said in look]
+        return len(frozenset.intersection(*parts) if parts else self.domain.items)
+
+    def _find_items_called(self, name: str, said: str) -> frozenset[str]:
+        slot = self.domain.slots[name]
+        return frozenset(id_ for value, ids in self._by_value(name).items() if names(slot, said, value) for id_ in ids)
+
+    def _group_by_value(self, name: str) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for id_, item in self.domain.items.items():
+            for value in word_values(item.attributes.get(name)):
+                groups.setdefault(value, []).append(id_)
+        return groups
 
     def _slots_of(self, noun: str) -> tuple[str, ...]:
         """The slots, besides the noun, that apply to things of this sort."""
         return tuple(name for name in self.domain.slots if name != self.domain.noun and self._attributes(name, noun))
+
+    def _hidden_slots(self, nouns: frozenset[str]) -> dict[str, Slot]:
+        """The slots that cannot be seen and apply to all these sorts of thing."""
+        hidden = ((name, slot) for name, slot in self.domain.slots.items() if not slot.visible)
+        return {name: slot for name, slot in hidden if all(name in self.slots_of(noun) for noun in nouns)}
+
+    def _appeal(self, noun: str, opening: bool) -> dict[str, float]:
+        """How readily a search for this sort of thing puts a constraint on each slot."""
+        weights = {}
+        for name in self.slots_of(noun):
+            slot = self.domain.slots[name]
+            # Which materials or makers suit which things is only learnt once the talk is under way.
+            learnt = slot.kind == "category" and not slot.visible
+            if slot.searchable and not (opening and learnt):
+                weights[name] = 4.0 if slot.shades else 2.5 if slot.better == "lower" else 0.7 if learnt else 1.2
+        return weights
 
     def _values(self, name: str, noun: str | None) -> dict[str, float]:
         """The values that one could search for, weighted by how common they are."""
@@ -65,7 +92,8 @@ class Market:
                 # Sizes such as 16 GB come in steps, and people name a step; prices they round.
                 value = typical if len(set(numbers)) <= 8 and direction == "higher" else _round(typical)
                 bounds += [Constraint(slot=name, operator=operator, value=value) for operator in operators[direction]]
-        bounds = [bound for bound in bounds if 0 < sum(within(slot, bound, n) for n in numbers) < len(numbers)]
+        # Each limit has one side, so it divides the numbers if it parts the least from the greatest.
+        bounds = [one for one in bounds if within(slot, one, numbers[0]) != within(slot, one, numbers[-1])]
         for label in slot.grades:
             graded = Constraint(slot=name, operator="grade", value=label)
             if any(within(slot, graded, number) for number in numbers):

@@ -45,8 +45,11 @@ class Move:
 
     @property
     def objects(self) -> tuple[int, ...]:
-        return sum([target.objects for target in self.targets], ())
+        objects: tuple[int, ...] = ()
+        for target in self.targets:
+            objects += target.objects
+        return objects
 
     def as_heard(self) -> Heard:
-        descriptions = tuple(target.description for target in self.targets)
+        descriptions = tuple([target.description for target in self.targets])
         return Heard(self.intent, descriptions, self.constraints, self.requested, self.dropped)

@@ -29,7 +29,7 @@ class Phrasing:
     def choose(self, words: Sequence[str]) -> str:
         return words[0] if len(words) == 1 else any_of(words, self.speaker.rng)
 
-    def _mark(self, words: str, label: Label, **fields: Any) -> str:
+    def _mark(self, words: str, label: Label, fields: dict[str, Any]) -> str:
         self._labels.append((label, fields))
         return mark(words, len(self._labels) - 1)
 
@@ -57,8 +57,9 @@ class Phrasing:
 
     def mention(self, reference: Reference, role: Role = "target") -> Noun:
         description = reference.description
-        noun = dict(description.look).get(self.domain.noun)
-        pair_noun = noun is not None and self.domain.slots[self.domain.noun].is_pair(noun)
+        noun_slot = self.domain.noun
+        noun = dict(description.look).get(noun_slot)
+        pair_noun = noun is not None and self.domain.slots[noun_slot].is_pair(noun)
         plural = description.count != 1 or (pair_noun and not description.rank)
         if description.history == "pronoun":
             plural = plural or description.pair
@@ -68,15 +69,14 @@ class Phrasing:
             words = subject = self.speaker.say(f"mention.pointing.{form}", {})
         else:
             words = subject = f"{self._determiner(description, role, plural)} {self._located(reference, pair_noun)}"
-        marked = self._mark(
-            words,
-            "mentions",
-            kind=description.kind,
-            role=role,
-            description=description,
-            objects=reference.objects,
-            candidates=reference.candidates,
-        )
+        fields = {
+            "kind": description.kind,
+            "role": role,
+            "description": description,
+            "objects": reference.objects,
+            "candidates": reference.candidates,
+        }
+        marked = self._mark(words, "mentions", fields)
         as_subject = marked if subject == words else mark(subject, len(self._labels) - 1)
         return Noun(marked, plural, as_subject, len(reference.objects))
 
@@ -126,7 +126,7 @@ class Phrasing:
         return words
 
     def slot_name(self, name: str, label: Label = "requested", words: str = "") -> str:
-        return self._mark(words or self.choose(self.domain.slots[name].words), label, slot=name)
+        return self._mark(words or self.choose(self.domain.slots[name].words), label, {"slot": name})
 
     def fact(self, name: str, value: Attribute, objects: tuple[int, ...]) -> str:
         slot = self.domain.slots[name]
@@ -134,7 +134,7 @@ class Phrasing:
             words = slot.amount(value)
         else:
             words = listed([slot.words_for(part)[0] for part in ((value,) if isinstance(value, str) else value)])
-        return self._mark(words, "values", slot=name, value=value, objects=objects)
+        return self._mark(words, "values", {"slot": name, "value": value, "objects": objects})
 
     def value(self, constraint: Constraint, plural: bool = False) -> str:
         slot, value = self.domain.slots[constraint.slot], constraint.value
@@ -144,7 +144,7 @@ class Phrasing:
             words = self.choose(slot.grades[value].words)
         else:
             words = self.choose(slot.plurals_for(value) if plural else slot.words_for(value))
-        return self._mark(words, "values", slot=constraint.slot, operator=constraint.operator, value=value)
+        return self._mark(words, "values", {"slot": constraint.slot, "operator": constraint.operator, "value": value})
 
     def _goes_before(self, constraint: Constraint) -> bool:
         if constraint.operator != "is":
@@ -163,8 +163,10 @@ class Phrasing:
     def wish(self, constraints: Sequence[Constraint], pair: bool) -> dict[str, Any]:
         """A search as the noun phrases that templates choose from. `pair` is for constraints with no noun."""
         before, after, noun = [], [], None
-        order = list(self.domain.slots)
-        for constraint in sorted(constraints, key=lambda wanted: _adjective_order(wanted, order, self.domain)):
+        if len(constraints) > 1:
+            order = list(self.domain.slots)
+            constraints = sorted(constraints, key=lambda wanted: _adjective_order(wanted, order, self.domain))
+        for constraint in constraints:
             if constraint.slot == self.domain.noun:
                 noun = constraint
             elif self._goes_before(constraint):
@@ -183,35 +185,35 @@ class Phrasing:
             a_thing = Noun(with_article(single) if noun or before or pair else single, plural=False)
         things = " ".join([*before, many, tail]).strip()
         traits = f"{listed(before)} {tail}".strip()
-        clauses = {f"that_{be}": f"that {be} {traits}" if before else traits for be in ("is", "are")}
-        return {"a_thing": a_thing, "things": things, "traits": traits, **clauses}
+        that_is, that_are = (f"that is {traits}", f"that are {traits}") if before else (traits, traits)
+        return {"a_thing": a_thing, "things": things, "traits": traits, "that_is": that_is, "that_are": that_are}
 
     def utterance(self, move: Move, draft: str) -> Utterance:
         text, spans = finish(draft)
-        labels: dict[str, list[dict[str, Any]]] = {"mentions": [], "values": [], "requested": [], "dropped": []}
+        said: tuple[int, ...] = ()
+        parts: dict[str, Any] = {"intent": move.intent, "text": text, "families": sorted(self.speaker.families)}
         for number, span in spans.items():
             label, fields = self._labels[number]
             fields["span"] = span
-            labels[label].append(fields)
-        objects = move.objects
-        said = tuple([id_ for one in labels["mentions"] if one["role"] == "target" for id_ in one["objects"]])
-        if said != objects or (self.who == "user" and not _says_all(move, labels)):
+            parts.setdefault(label, []).append(fields)
+            if label == "mentions" and fields["role"] == "target":
+                said += fields["objects"]
+        if said != move.objects or (self.who == "user" and not _says_all(move, parts)):
             raise InputError(f'a template of phrase rule "{move.rule}" leaves out or reorders part of it: {text!r}')
-        families = sorted(self.speaker.families)
-        return Utterance.model_validate(
-            {"intent": move.intent, "text": text, "objects": objects, "families": families} | labels
-        )
+        return Utterance(objects=said, **parts)
 
 
 def joined(nouns: Sequence[Noun], joiner: str = "and") -> Noun:
     if len(nouns) == 1:
         return nouns[0]
-    text, subject = (listed([getattr(noun, case) for noun in nouns], joiner) for case in ("text", "subject"))
-    return Noun(text, True, subject, sum(noun.size for noun in nouns))
+    text, subject = listed([noun.text for noun in nouns], joiner), listed([noun.subject for noun in nouns], joiner)
+    return Noun(text, True, subject, sum([noun.size for noun in nouns]))
 
 
 def _strung_together(phrases: list[str]) -> str:
     """Short phrases first, and one "with" for all that start with it."""
+    if len(phrases) < 2:
+        return "".join(phrases)
     having = [phrase.removeprefix("with ") for phrase in phrases if phrase.startswith("with ")]
     rest = [phrase for phrase in phrases if not phrase.startswith("with ")]
     if having:
@@ -227,6 +229,6 @@ def _adjective_order(constraint: Constraint, slots: list[str], domain: Domain) -
     return (1, -place) if domain.slots[constraint.slot].visible else (2, place)
 
 
-def _says_all(move: Move, labels: dict[str, list[dict[str, Any]]]) -> bool:
-    counts = (len(labels["values"]), len(labels["requested"]), len(labels["dropped"]))
+def _says_all(move: Move, parts: dict[str, Any]) -> bool:
+    counts = (len(parts.get("values", ())), len(parts.get("requested", ())), len(parts.get("dropped", ())))
     return counts == (len(move.constraints), len(move.requested), len(move.dropped))

@@ -1,6 +1,6 @@
 """Which objects the shopper's request is about, and whether the words for them turn out ambiguous."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,11 +9,8 @@ from simulator.describer import Describer, Habits, Reading
 from simulator.draws import weighted_order
 from simulator.fit import Ids
 from simulator.moves import Reference
-from simulator.resolver import is_ambiguous, is_clear
 from simulator.settings import DialogSettings
-from simulator.sketches import Brief, Sketch, sketch, usable
-
-Test = Callable[[int | None, Ids], bool]
+from simulator.sketches import Brief, Sketch, usable
 
 TARGETS_TRIED = 4
 COUNTERPARTS_TRIED = 8
@@ -62,7 +59,7 @@ class Picker:
         return None
 
     def _clear_group(self) -> Pick | None:
-        for chosen, reading, _ in self._some_readings(habits.SHOPPER_LATER, self.rng.choice((2, 2, None)), is_clear):
+        for chosen, reading, _ in self._some_readings(habits.SHOPPER_LATER, self.rng.choice((2, 2, None)), vague=False):
             if chosen.option.look and (pick := self._as_clear(reading)):
                 return pick
         return None
@@ -83,11 +80,11 @@ class Picker:
 
     def _with_another(self, first: Pick) -> Pick | None:
         """Adds a second, clear mention, most likely of something of the same sort."""
-        reference, noun = first.references[0], self.ground.appearance.noun
+        reference = first.references[0]
         target = reference.objects[0]
-        items = self.ground.appearance.items
+        items, same_sort = self.ground.appearance.items, self.ground.appearance.same_sort(target)
         others = {
-            id_: weight * (40 if noun(id_) == noun(target) else 1)
+            id_: weight * (40 if id_ in same_sort else 1)
             for id_, weight in self.interest.items()
             # Twins look the same, and there is no point in naming both.
             if items[id_] is not items[target] and id_ not in reference.candidates
@@ -105,23 +102,17 @@ class Picker:
         among = Ids(group)
         return len(items) == len(group) and all(self.describer.clear((id_,), habits.APART, among) for id_ in group)
 
-    def _some_readings(self, ways: Habits, number: int | None, wanted: Test) -> Iterator[tuple[Sketch, Reading, int]]:
-        """A reading for each of a few objects and locators, of those that pass the test."""
+    def _some_readings(self, ways: Habits, number: int | None, vague: bool) -> Iterator[tuple[Sketch, Reading, int]]:
+        """An ambiguous or a clear reading for each of a few objects and locators."""
         for target in islice(weighted_order(self.interest, self.rng), TARGETS_TRIED):
+            brief = Brief(target, number, None, None, vague)
             for locator in islice(weighted_order(usable(ways, target, self.ground), self.rng), LOCATORS_TRIED):
-                if found := self._reading(locator, Brief(target, number, vague=wanted is is_ambiguous), wanted):
+                if found := self.describer.reading(locator, brief):
                     yield *found, target
-
-    def _reading(self, locator: str, brief: Brief, wanted: Test) -> tuple[Sketch, Reading] | None:
-        sketches = [one for one in sketch(locator, brief, self.ground) if wanted(brief.number, one.fits)]
-        for chosen, reading in self.describer.readings(sketches, brief) if sketches else ():
-            if wanted(reading.description.count, reading.fits):
-                return chosen, reading
-        return None
 
     def _careless(self, number: int, whole_request: bool) -> Pick | None:
         ways = habits.CARELESS if whole_request else habits.SHOPPER_LATER
-        for _, reading, target in self._some_readings(ways, number, is_ambiguous):
+        for _, reading, target in self._some_readings(ways, number, vague=True):
             if pick := self._ambiguous(reading, target):
                 return pick
         return None
@@ -147,7 +138,7 @@ class Picker:
 
     def _matched(self, number: int) -> Pick | None:
         """Finds a form that is ambiguous for one object here and clear for another, then tosses a coin."""
-        for chosen, reading, target in self._some_readings(habits.MATCHED, number, is_ambiguous):
+        for chosen, reading, target in self._some_readings(habits.MATCHED, number, vague=True):
             clear = self._clear_counterpart(chosen, number, target) if chosen.option.look else None
             if clear and (vague := self._ambiguous(reading, target)):
                 return (vague if self.rng.random() < 0.5 else clear)._replace(matched=True)
@@ -155,15 +146,15 @@ class Picker:
 
     def _clear_counterpart(self, vague: Sketch, number: int, target: int) -> Pick | None:
         """The same form, used clearly: mostly with the same noun, since a noun could give it away."""
-        noun, draw = self.ground.appearance.noun, self.rng.random
+        same_sort, draw = self.ground.appearance.same_sort(target), self.rng.random
         any_noun = draw() < OTHER_NOUN
-        others = [id_ for id_ in self.interest if id_ not in vague.fits and (any_noun or noun(id_) == noun(target))]
-        others.sort(key=lambda id_: (noun(id_) != noun(target), draw() / self.interest[id_]))
+        others = [id_ for id_ in self.interest if (any_noun or id_ in same_sort) and id_ not in vague.fits]
+        others.sort(key=lambda id_: (id_ not in same_sort, draw() / self.interest[id_]))
         # Common looks have more twins, so "blue" would hint at ambiguity if rarer clear looks were never passed over.
         commonness = self.ground.appearance.market.items_with
         least = draw() * commonness(vague.option.look)
         for other in others[:COUNTERPARTS_TRIED]:
-            found = self._reading(vague.locator, Brief(other, number, None, vague.option.slots), is_clear)
+            found = self.describer.reading(vague.locator, Brief(other, number, None, vague.option.slots))
             if found and commonness(found[0].option.look) >= least and (pick := self._as_clear(found[1])):
                 return pick
         return None

@@ -1,5 +1,6 @@
 """From a description to the objects that it fits, by the rules of docs/labels.md."""
 
+from functools import reduce
 from itertools import pairwise
 
 from ontology.description import Description, End
@@ -12,29 +13,31 @@ LONGEST_BARE_PLURAL = 3
 
 def resolve(description: Description, ground: Ground, among: Ids | None = None) -> Ids | None:
     """The objects that fit, or None if people could disagree about them."""
-    sight = ground.sight
-    traits = ground.appearance.traits(description.look, description.pair, description.count == 1)
-    placed = bool(description.fixture or description.landmark or description.end or description.relation)
+    sight, look, side, end = ground.sight, description.look, description.side, description.end
+    traits = ground.appearance.traits(look, description.pair, description.count == 1)
+    placed = bool(end or description.fixture or description.landmark or description.relation)
     start = _start(description, ground, among, traits, placed)
     if start is None:
         return None
     from_view = start.sure is sight.noticeable
-    if description.side and not (placed or description.look or from_view) and len(start.sure) == 2:
-        first, second = sight.ordered(start.sure, description.side)
-        picked = exactly(Ids((first,))).both(traits)
-        return picked.sure if sight.well_apart(first, second, description.side) and picked.sure else None
-    place = _by_place(description, ground) if placed or description.side else start
-    if place is None:
+    if side and not (placed or look or from_view) and len(start.sure) == 2:
+        first, second = sight.ordered(start.sure, side)
+        return Ids((first,)) if first in traits.sure and sight.well_apart(first, second, side) else None
+    possible = traits.possible & start.possible
+    places = _places(description, ground) if placed or side else ()
+    if places is None:
         return None
-    sure, possible = start.both(traits).both(place)
-    if len(sure) != len(possible):
-        return None
-    fits: Ids | None = sure
-    if description.end:
+    for place in places:
+        possible &= place.possible
+    for condition in (traits, start, *places):
+        if not possible <= condition.sure:
+            return None
+    fits: Ids | None = possible
+    if end:
         rank, count = description.rank or 1, description.count or 1
-        fits = count_along(description.end, rank, count, bool(description.fixture), sure, sight)
+        fits = count_along(end, rank, count, bool(description.fixture), possible, sight)
     elif description.rank:
-        fits = _count_offers(description.rank, sure, ground)
+        fits = _count_offers(description.rank, possible, ground)
     if fits and from_view and is_ambiguous(description.count, fits) and 0 < len(fits & ground.spoken_of) < len(fits):
         return None
     return fits
@@ -65,38 +68,43 @@ def _start(description: Description, ground: Ground, among: Ids | None, traits: 
         from_focus = len(focus) == 2 and noticeable.issuperset(focus)
     else:
         from_focus = not traits.possible.isdisjoint(focus)
-    return exactly(Ids(focus) if from_focus else noticeable)
+    return exactly(Ids(focus)) if from_focus else ground.sight.whole
 
 
-def _by_place(description: Description, ground: Ground) -> Fit | None:
+def _places(description: Description, ground: Ground) -> list[Fit] | None:
+    """What each part that says where the object is lets through."""
     sight = ground.sight
-    fit = exactly(sight.noticeable)
-    for kind, places in ((description.fixture, sight.on_fixture), (description.landmark, sight.by_landmark)):
-        if kind:
-            if kind not in places:
-                return None
-            fit = fit.both(places[kind])
+    places = [sight.whole]
+    if description.fixture:
+        if description.fixture not in sight.on_fixture:
+            return None
+        places.append(sight.on_fixture[description.fixture])
+    if description.landmark:
+        if description.landmark not in sight.by_landmark:
+            return None
+        places.append(sight.by_landmark[description.landmark])
     if description.side:
-        fit = fit.both(sight.on_side[description.side])
+        places.append(sight.on_side[description.side])
     if description.anchor and description.relation:
         anchors = resolve(description.anchor, ground)
         if not anchors or not anchors <= sight.plain:
             return None
-        related = NO_FIT
-        for anchor in anchors:
-            related = related.either(sight.neighbours(anchor).get(description.relation, NO_FIT))
-        fit = fit.both(related)
-    return fit
+        related = [sight.neighbours(anchor).get(description.relation, NO_FIT) for anchor in anchors]
+        places.append(reduce(Fit.either, related))
+    return places
 
 
 def count_along(end: End, rank: int, count: int, by_fixture: bool, objects: Ids, sight: Sight) -> Ids | None:
     if end in ("near", "far") and not sight.has_depth:
         return None
     groups: dict[int | None, list[int]] = {}
-    for id_ in sight.ordered(objects, end):
-        groups.setdefault(sight.objects[id_].fixture if by_fixture else None, []).append(id_)
+    if by_fixture:
+        for id_ in sight.ordered(objects, end):
+            groups.setdefault(sight.objects[id_].fixture, []).append(id_)
+    else:
+        groups[None] = sight.ordered(objects, end)
     first, last = rank - 1, rank - 1 + count
-    if all(len(row) <= last for row in groups.values()):
+    if max(map(len, groups.values()), default=0) <= last:
         return None
     picked: list[int] = []
     for row in groups.values():
@@ -104,8 +112,9 @@ def count_along(end: End, rank: int, count: int, by_fixture: bool, objects: Ids,
             continue
         if not sight.plain.issuperset(row[:last]) or (end in ("top", "bottom") and not sight.on_one_fixture(row)):
             return None
-        if not all(sight.well_apart(a, b, end) for a, b in pairwise(row[: last + 1])):
-            return None
+        for nearer, further in pairwise(row[: last + 1]):
+            if not sight.well_apart(nearer, further, end):
+                return None
         picked += row[first:last]
     return Ids(picked)
 

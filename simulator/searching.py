@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from ontology.acts import Intent
 from ontology.matching import last_word, meets
@@ -19,11 +20,16 @@ MOST_CONSTRAINTS = 4
 WAYS_AFTER_FAILURES = ({"narrow": 7, "change": 3}, {"drop": 6, "swap": 2, "change": 3}, {"drop": 1})
 
 
+@lru_cache(4096)
+def wanting(slot: str, value: str) -> Constraint:
+    return Constraint(slot=slot, value=value)
+
+
 def updated(
     constraints: Sequence[Constraint], added: Sequence[Constraint], dropped: Sequence[str]
 ) -> tuple[Constraint, ...]:
     by_slot = {constraint.slot: constraint for constraint in (*constraints, *added)}
-    return tuple(constraint for slot, constraint in by_slot.items() if slot not in dropped)
+    return tuple([constraint for slot, constraint in by_slot.items() if slot not in dropped])
 
 
 class Searcher:
@@ -36,7 +42,7 @@ class Searcher:
     def browse(self, opening: bool) -> Move:
         noun = self._sort_of_thing()
         self._searched.add(noun)
-        constraints = [Constraint(slot=self.domain.noun, value=noun)]
+        constraints = [wanting(self.domain.noun, noun)]
         for _ in range(draw({0: 28, 1: 52, 2: 18, 3: 2}, self.rng)):
             if extra := next(self.extras(constraints, opening), None):
                 constraints.append(extra)
@@ -104,22 +110,10 @@ class Searcher:
 
     def extras(self, constraints: Sequence[Constraint], opening: bool = False, avoid: str = "") -> Iterator[Constraint]:
         """Constraints on further slots, the likelier first. The first of `constraints` gives the noun."""
-        used = {avoid, *(constraint.slot for constraint in constraints)}
-        weights = {}
-        for name in self.market.slots_of(str(constraints[0].value)):
-            slot = self.domain.slots[name]
-            # Which materials or makers suit which things is only learnt once the talk is under way.
-            too_early = opening and slot.kind == "category" and not slot.visible
-            if slot.searchable and name not in used and not too_early:
-                weights[name] = (
-                    4.0
-                    if slot.shades
-                    else 2.5
-                    if slot.better == "lower"
-                    else 1.2
-                    if slot.visible or slot.kind != "category"
-                    else 0.7
-                )
+        weights = self.market.appeal(str(constraints[0].value), opening).copy()
+        weights.pop(avoid, None)
+        for constraint in constraints:
+            weights.pop(constraint.slot, None)
         for name in weighted_order(weights, self.rng):
             wanted = self._want(name, constraints, opening)
             if wanted and self.allows((*constraints, wanted)):
@@ -133,12 +127,12 @@ class Searcher:
             return self.rng.choice(bounds) if bounds else None
         if slot.visible and self.rng.random() < IN_SIGHT and (seen := self._seen_values(name, constraints)):
             value = self.rng.choice(seen)
-            return Constraint(slot=name, value=last_word(value) if slot.shades and self.rng.random() < 0.7 else value)
+            return wanting(name, last_word(value) if slot.shades and self.rng.random() < 0.7 else value)
         values = self.market.values(name, noun)
         if noun is None:  # a rare value may not exist at all for this sort of thing
             values = {value: count for value, count in values.items() if count >= COMMON * len(self.domain.items)}
         # Nobody asks for what all such things have, like a sleeveless tank top.
-        return Constraint(slot=name, value=draw(values, self.rng)) if len(values) > 1 else None
+        return wanting(name, draw(values, self.rng)) if len(values) > 1 else None
 
     def _seen_values(self, name: str, constraints: Sequence[Constraint]) -> list[str]:
         """Values of this slot on things in plain sight that look right so far."""
@@ -157,6 +151,8 @@ class Searcher:
 
     def allows(self, constraints: Sequence[Constraint]) -> bool:
         """False if the constraints together ask for a held-out pair."""
+        if not self._withheld_pairs:
+            return True
         wanted = {(constraint.slot, value) for constraint in constraints for value in _names_of(constraint)}
         return not any(wanted.issuperset(pair.items()) for pair in self._withheld_pairs)
 

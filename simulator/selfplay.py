@@ -77,7 +77,12 @@ class Simulator:
         """Dialog `index` of `seed`, set in the scene that these views show."""
         if self._stage is None or self._stage.views != tuple(views):
             self._stage = Stage(self.market, views)
+        self._stage.views = tuple(views)  # views that were read again are equal, but slow to compare
         return _Conversation(self, self._stage, seed, index, split).run()
+
+    def forget_scene(self) -> None:
+        """Frees what was worked out for the latest scene."""
+        self._stage = None
 
 
 class _Conversation:

@@ -93,7 +93,7 @@ def _facts(move: Move, phrasing: Phrasing) -> str:
     """A clause for each target. A plural target stands for objects that agree on every fact."""
     clauses = []
     for target in move.targets:
-        own = [fact._replace(objects=target.objects) for fact in move.facts if fact.objects == target.objects[:1]]
+        own = [Fact(slot, value, target.objects) for slot, value, about in move.facts if about == target.objects[:1]]
         clauses.append(_clause(phrasing.mention(target), own, phrasing))
     if len(clauses) == 2:
         same = len({(fact.slot, fact.value) for fact in move.facts}) * 2 == len(move.facts)
@@ -113,5 +113,8 @@ def _clause(thing: Noun, facts: Sequence[Fact], phrasing: Phrasing) -> str:
             variables["value"] = phrasing.fact(name, value, objects)
             parts.append(speaker.say(phrasing.rule_for("fact", name) if predicates else "entry", variables))
     # A list of sizes has an "and" of its own, so it goes last.
-    parts = [part for _, part in sorted(zip(facts, parts, strict=True), key=lambda e: isinstance(e[0].value, tuple))]
+    if len(parts) > 1:
+        parts = [
+            part for _, part in sorted(zip(facts, parts, strict=True), key=lambda e: isinstance(e[0].value, tuple))
+        ]
     return speaker.say("clause" if predicates else "clause.entries", {"thing": thing, "parts": listed(parts)})

@@ -1,7 +1,6 @@
 """The simulated shopper: an agenda of goals, each turned into a request when its time comes."""
 
 import random
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ontology.acts import Intent
@@ -11,7 +10,7 @@ from simulator.describer import Describer
 from simulator.draws import draw, weighted_order
 from simulator.moves import Move, Reference
 from simulator.picking import Picker
-from simulator.searching import Searcher, updated
+from simulator.searching import Searcher, updated, wanting
 from simulator.settings import DialogSettings
 
 Successors = Mapping[str, Mapping[str, float]]
@@ -62,7 +61,7 @@ class Shopper:
         self._opening = True
         self._failures = 0  # of the current search, in a row
         self._answer: tuple[Reference, ...] = ()
-        self._told: set[tuple[int, str]] = set()
+        self._told: dict[str, set[int]] = {}  # by slot
         self._sought_like: set[int] = set()
         self._compared: set[int] = set()
 
@@ -97,7 +96,8 @@ class Shopper:
         return any(self.domain.slots[self.domain.noun].is_pair(str(noun.value)) for noun in self.constraints[:1])
 
     def hear(self, request: Move, reply: Move) -> None:
-        self._told.update((id_, fact.slot) for fact in reply.facts for id_ in fact.objects)
+        for fact in reply.facts:
+            self._told.setdefault(fact.slot, set()).update(fact.objects)
         if request.intent in (Intent.REQUEST_GET, Intent.INFORM_REFINE):
             earlier = self._failures if request.intent is Intent.INFORM_REFINE else 0
             self._failures = 0 if reply.targets else earlier + 1
@@ -130,31 +130,32 @@ class Shopper:
     def interest(self, goal: str) -> dict[int, float]:
         """Most of all what was just spoken of, then what came up before, then anything plain to see."""
         ground = self.ground
-        done = {"add_to_cart": set(ground.cart), "similar": self._sought_like}.get(goal, set())
         strangers = ground.sight.plain - ground.spoken_of
         interest = dict.fromkeys(sorted(strangers), (1.5 if goal == "add_to_cart" else 5) / max(1, len(strangers)))
-        for near in sorted(ground.spoken_of & ground.sight.plain):  # the eye wanders to what hangs nearby
-            interest |= {id_: NEARBY for id_, _ in ground.sight.anchors_of(near) if id_ in strangers}
+        for near in ground.spoken_of & ground.sight.plain:  # the eye wanders to what hangs nearby
+            for id_, _ in ground.sight.anchors_of(near):
+                if id_ in strangers:
+                    interest[id_] = NEARBY
         for id_ in sorted(ground.spoken_of):
             interest[id_] = 7.0 if id_ in ground.focus else 2.0
             if id_ in ground.cart or (goal == "compare" and id_ in self._compared):
                 interest[id_] = 0.1
         if goal == "compare":
-            sorts = Counter(map(ground.appearance.noun, interest))
-            interest = {
-                i: weight * (1 if sorts[ground.appearance.noun(i)] > 1 else 0.05) for i, weight in interest.items()
-            }
-        return {id_: weight for id_, weight in interest.items() if id_ not in done}
+            eligible = strangers | ground.spoken_of
+            for same_sort in ground.appearance.by_noun.values():
+                if len(rivals := same_sort & eligible) == 1:
+                    interest[min(rivals)] *= 0.05
+        for id_ in ground.cart if goal == "add_to_cart" else self._sought_like if goal == "similar" else ():
+            interest.pop(id_, None)
+        return interest
 
     def _questions(self, objects: Sequence[int], most: int) -> tuple[str, ...]:
         """Slots that cannot be seen, apply to all these objects, and have not been told for all of them."""
-        applies = [self.searcher.market.slots_of(self.ground.appearance.noun(id_)) for id_ in objects]
+        hidden = self.searcher.market.hidden_slots(frozenset(map(self.ground.appearance.noun, objects)))
         weights = {
             name: 3.0 if slot.better == "lower" else 1.5 if slot.searchable else 0.5
-            for name, slot in self.domain.slots.items()
-            if not slot.visible
-            and all(name in slots for slots in applies)
-            and not all((id_, name) in self._told for id_ in objects)
+            for name, slot in hidden.items()
+            if name not in self._told or not self._told[name].issuperset(objects)
         }
         return tuple(name for name, _ in zip(weighted_order(weights, self.rng), range(most), strict=False))
 
@@ -162,7 +163,7 @@ class Shopper:
         (referent,) = move.objects
         self._sought_like.add(referent)
         move.intent, move.rule = Intent.INFORM_GET, "similar"
-        noun = Constraint(slot=self.domain.noun, value=self.ground.appearance.noun(referent))
+        noun = wanting(self.domain.noun, self.ground.appearance.noun(referent))
         way = draw({"sort": 3, "shared": 4, "twist": 3}, self.rng)
         if way == "shared":
             slots = self.domain.slots

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
 from ontology.description import End, Relation, Side
 from ontology.domain import Domain
 from ontology.view import Direction, SeenFixture, SeenObject, View
-from simulator.fit import NO_FIT, Fit, Ids
+from simulator.fit import NO_FIT, Fit, Ids, exactly
 
 PLAIN_SHARE, PLAIN_AREA, PLAIN_SIDE = 0.4, 0.0008, 0.012
 NOTICEABLE_SHARE, NOTICEABLE_AREA = 0.15, 0.00025
@@ -28,24 +29,25 @@ def part(share: float, whole: float) -> float:
     return (share * whole * 1e6 + 0.5) // 1 / 1e6
 
 
-class Extent(NamedTuple):
-    """A box along one axis."""
+class Extent:
+    """A box along one axis. Pairs are compared so often that the calls of min and max are spelt out."""
 
-    low: int
-    size: int
+    __slots__ = ("centre", "high", "low", "size")
 
-    @property
-    def centre(self) -> float:
-        return self.low + self.size / 2
+    def __init__(self, low: int, size: int) -> None:
+        self.low, self.size, self.high, self.centre = low, size, low + size, low + size / 2
 
     def gap(self, other: "Extent") -> int:
-        return max(self.low, other.low) - min(self.low + self.size, other.low + other.size)
+        start = self.low if self.low > other.low else other.low
+        return start - (self.high if self.high < other.high else other.high)
 
     def lines_up(self, other: "Extent") -> bool:
-        return -self.gap(other) >= min(self.size, other.size) / 2
+        overlap = -2 * self.gap(other)
+        return overlap >= self.size or overlap >= other.size
 
     def well_apart(self, other: "Extent") -> bool:
-        return abs(self.centre - other.centre) >= max(12, part(0.6, min(self.size, other.size)))
+        distance = abs(self.centre - other.centre)
+        return distance >= 12 and distance >= part(0.6, self.size if self.size < other.size else other.size)
 
 
 def is_plain(seen: SeenObject, view: View) -> bool:
@@ -68,8 +70,10 @@ class Sight:
     def __init__(self, view: View, domain: Domain) -> None:
         self.view = view
         self._kinds = domain.grammar.fixtures
+        self.ids = tuple([seen.id for seen in view.objects])  # noticeable or not
         self.objects = {seen.id: seen for seen in view.objects if is_noticeable(seen, view)}
         self.noticeable = frozenset(self.objects)
+        self.whole = exactly(self.noticeable)
         self.plain = frozenset(id_ for id_, seen in self.objects.items() if is_plain(seen, view))
         self.across = {id_: Extent(seen.box.left, seen.box.width) for id_, seen in self.objects.items()}
         self.upwards = {id_: Extent(seen.box.top, seen.box.height) for id_, seen in self.objects.items()}
@@ -132,7 +136,7 @@ class Sight:
         start, width = 0, self.view.width
         if width is None:
             start = min(extent.low for extent in self.across.values())
-            width = max(extent.low + extent.size for extent in self.across.values()) - start
+            width = max(extent.high for extent in self.across.values()) - start
 
         def judge(from_edge: float) -> Verdict:
             return from_edge <= part(OUTER_SIDE, width), from_edge < width / 2
@@ -143,10 +147,23 @@ class Sight:
         }
 
     def ordered(self, objects: Iterable[int], end: End) -> list[int]:
-        if end in ("near", "far"):
-            return sorted(objects, key=lambda id_: (self.depths[id_], id_), reverse=end == "far")
-        axis = self.across if end in ("left", "right") else self.upwards
-        return sorted(objects, key=lambda id_: (axis[id_].centre, id_), reverse=end in ("right", "bottom"))
+        return sorted(objects, key=self._ranks[end].__getitem__)
+
+    @cached_property
+    def _ranks(self) -> dict[End, dict[int, int]]:
+        """For counting from each end, a key that sorts the objects. Those of left, top and near lie in order."""
+        across, upwards = ({id_: box.centre for id_, box in axis.items()} for axis in (self.across, self.upwards))
+        axes: dict[tuple[End, End], dict[int, float]] = {
+            ("left", "right"): across,
+            ("top", "bottom"): upwards,
+            ("near", "far"): self.depths,
+        }
+        ranks = {}
+        for (start, finish), places in axes.items():
+            row = sorted(sorted(places), key=places.__getitem__)
+            ranks[start] = {id_: rank for rank, id_ in enumerate(row)}
+            ranks[finish] = {id_: -rank for rank, id_ in enumerate(row)}
+        return ranks
 
     def well_apart(self, first: int, second: int, end: End) -> bool:
         if end in ("near", "far"):
@@ -166,14 +183,14 @@ class Sight:
     def neighbours(self, anchor: int) -> dict[Relation, Fit]:
         """The objects that stand in each relation to `anchor`. A relation with none is absent."""
         if anchor not in self._neighbours:
-            found: dict[Relation, tuple[list[int], list[int]]] = {}
-            for other in self._within_reach(anchor, 2):
+            sure: dict[Relation, list[int]] = {}
+            possible: dict[Relation, list[int]] = {}
+            for other in self._within_reach(anchor, 2, 1.5):
                 for relation, fits in self._relations(other, anchor):
-                    sure, possible = found.setdefault(relation, ([], []))
-                    possible.append(other)
+                    possible.setdefault(relation, []).append(other)
                     if fits:
-                        sure.append(other)
-            self._neighbours[anchor] = {key: Fit(Ids(sure), Ids(may)) for key, (sure, may) in found.items()}
+                        sure.setdefault(relation, []).append(other)
+            self._neighbours[anchor] = {key: Fit(Ids(sure.get(key, ())), Ids(ids)) for key, ids in possible.items()}
         return self._neighbours[anchor]
 
     def anchors_of(self, target: int) -> list[tuple[int, Relation]]:
@@ -181,58 +198,64 @@ class Sight:
         if target not in self._anchors:
             self._anchors[target] = [
                 (anchor, relation)
-                for anchor in self._within_reach(target, 0.625)
+                for anchor in self._within_reach(target, 0.625, 0.75)
                 if anchor in self.plain
                 for relation, fits in self._relations(target, anchor)
                 if fits
             ]
         return self._anchors[target]
 
-    def _within_reach(self, of: int, widths: float) -> list[int]:
-        """The other objects whose gap across is at most this many of the wider box."""
-        low, size = self.across[of]
+    def _within_reach(self, of: int, widths: float, heights: float) -> list[int]:
+        """The other objects whose gaps are at most this many of the wider box across, and of the taller upwards."""
+        x, y, upwards = self.across[of], self.upwards[of], self.upwards
         return [
             id_
-            for id_, (other_low, other_size) in self.across.items()
-            if id_ != of
-            and other_low - low - size <= (reach := widths * (size if size > other_size else other_size))
-            and low - other_low - other_size <= reach
+            for id_, other in self.across.items()
+            if other.low - x.high <= (reach := widths * (x.size if x.size > other.size else other.size))
+            and x.low - other.high <= reach
+            and ((gap := y.gap(upwards[id_])) <= heights * y.size or gap <= heights * upwards[id_].size)
+            and id_ != of
         ]
 
     def _relations(self, other: int, anchor: int) -> list[tuple[Relation, bool]]:
         """Each relation in which `other`, being within reach, might stand to `anchor`, and whether it surely does."""
         x, anchor_x = self.across[other], self.across[anchor]
-        wide, gap_x = max(x.size, anchor_x.size), x.gap(anchor_x)
+        wide, gap_x = x.size if x.size > anchor_x.size else anchor_x.size, x.gap(anchor_x)
         y, anchor_y = self.upwards[other], self.upwards[anchor]
-        tall, gap_y = max(y.size, anchor_y.size), y.gap(anchor_y)
+        tall, gap_y = y.size if y.size > anchor_y.size else anchor_y.size, y.gap(anchor_y)
         found: list[tuple[Relation, bool]] = []
         if gap_y < 0 and x.centre != anchor_x.centre:
             left = x.centre < anchor_x.centre
-            close = gap_x <= part(0.6, wide) and x.well_apart(anchor_x) and y.lines_up(anchor_y)
+            close = gap_x <= part(0.6, wide) and y.lines_up(anchor_y) and x.well_apart(anchor_x)
             fits = close and self._level(other, anchor, "left" if left else "right")
-            fits = fits and self._adjacent(other, anchor, self.across, self.upwards)
+            fits = fits and self._adjacent(other, anchor, "left")
             found.append(("left_of" if left else "right_of", fits))
-            if gap_x <= part(1.2, wide):
+            if close or gap_x <= part(1.2, wide):
                 found.append(("next_to", fits))
-        if gap_x < 0 and gap_y <= 1.5 * tall and y.centre != anchor_y.centre:
+        if gap_x < 0 and y.centre != anchor_y.centre:
             above = y.centre < anchor_y.centre
-            close = gap_y <= part(0.7, tall) and self.well_apart(other, anchor, "top") and x.lines_up(anchor_x)
-            together = self.view.fixtures is None or self.on_one_fixture((other, anchor))
-            fits = close and together and self._level(other, anchor, "up" if above else "down")
-            fits = fits and self._adjacent(other, anchor, self.upwards, self.across)
+            close = x.lines_up(anchor_x) and gap_y <= part(0.7, tall) and self.well_apart(other, anchor, "top")
+            together = close and (self.view.fixtures is None or self.on_one_fixture((other, anchor)))
+            fits = together and self._level(other, anchor, "up" if above else "down")
+            fits = fits and self._adjacent(other, anchor, "top")
             found.append(("above" if above else "below", fits))
         if self.has_depth and gap_x <= 0.5 * wide and gap_y <= tall:
             further = round(self.depths[other] - self.depths[anchor], CENTIMETRES)
             if abs(further) > 0.1:
-                fits = 0.6 <= abs(further) <= 3 and x.lines_up(anchor_x) and gap_y < 0
+                fits = gap_y < 0 and 0.6 <= abs(further) <= 3 and x.lines_up(anchor_x)
                 found.append(("behind" if further > 0 else "in_front_of", fits))
         return found
 
-    def _adjacent(self, first: int, second: int, along: dict[int, Extent], crosswise: dict[int, Extent]) -> bool:
-        # Twice the centres, to stay with integers.
-        start, end = sorted(2 * along[id_].low + along[id_].size for id_ in (first, second))
-        between = (crosswise[id_] for id_, (low, size) in along.items() if start < 2 * low + size < end)
-        return not any(third.lines_up(crosswise[first]) and third.lines_up(crosswise[second]) for third in between)
+    def _adjacent(self, first: int, second: int, end: End) -> bool:
+        """No third object that lines up with both has its centre between theirs."""
+        along, crosswise = (self.across, self.upwards) if end == "left" else (self.upwards, self.across)
+        ranks = self._ranks[end]
+        start, finish = sorted((ranks[first], ranks[second]))
+        centres, one, other = (along[first].centre, along[second].centre), crosswise[first], crosswise[second]
+        for id_ in islice(ranks, start + 1, finish):
+            if crosswise[id_].lines_up(one) and crosswise[id_].lines_up(other) and along[id_].centre not in centres:
+                return False
+        return True
 
     def _level(self, other: int, anchor: int, direction: Direction) -> bool:
         if self.has_depth:

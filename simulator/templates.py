@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, nodes
@@ -12,7 +13,7 @@ from simulator.english import Noun
 
 Scope = dict[str, Any]
 Piece = str | Callable[[Scope], object] | list["Template"]  # text, an expression, or a choice
-Template = tuple[Piece, ...]
+Template = str | tuple[Piece, ...]  # plain text, which most choices are, needs no rendering
 
 _ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
 _TOKENS = re.compile(r"\{% *if\b.*?\{% *endif *%\}|\{\{.*?\}\}|\{%.*?%\}|[][|]|[^][|{]+|\{", re.DOTALL)
@@ -28,13 +29,18 @@ def compile_template(source: str) -> Template:
         elif token == "|" and len(open_choices) > 1:
             open_choices[-1].append([])
         elif token == "]" and len(open_choices) > 1:
-            choice = [tuple(pieces) for pieces in open_choices.pop()]
+            choice = [_joined(pieces) for pieces in open_choices.pop()]
             open_choices[-1][-1].append(choice)
         else:
             open_choices[-1][-1].append(_compile_tag(token) if token.startswith(("{{", "{%")) else token)
     if len(open_choices) > 1:
         raise TemplateError("a [ is never closed")
-    return tuple(open_choices[0][0])
+    return _joined(open_choices[0][0])
+
+
+def _joined(pieces: list[Piece]) -> Template:
+    texts = [piece for piece in pieces if isinstance(piece, str)]
+    return "".join(texts) if len(texts) == len(pieces) else tuple(pieces)
 
 
 @cache
@@ -42,7 +48,7 @@ def _compile_tag(tag: str) -> Callable[[Scope], object]:
     """Nearly every tag is a variable, its agreeing word or a rule. Those skip jinja2's costly set-up for a render."""
     match _ENVIRONMENT.parse(tag).body:
         case [nodes.Output(nodes=[nodes.Name(name=name)])]:
-            return lambda scope: scope[name]
+            return itemgetter(name)
         case [nodes.Output(nodes=[nodes.Getattr(node=nodes.Name(name=name), attr=word)])] if word in _AGREEING_WORDS:
             return lambda scope: getattr(scope[name], word)
         case [
@@ -57,12 +63,15 @@ def _compile_tag(tag: str) -> Callable[[Scope], object]:
 
 
 def render(template: Template, scope: Scope, random: Callable[[], float]) -> str:
+    if isinstance(template, str):
+        return template
     words = ""
     for piece in template:
-        if isinstance(piece, str):
+        if type(piece) is str:
             words += piece
-        elif isinstance(piece, list):
-            words += render(piece[int(random() * len(piece))], scope, random)
+        elif type(piece) is list:
+            chosen = piece[int(random() * len(piece))]
+            words += chosen if type(chosen) is str else render(chosen, scope, random)
         else:
-            words += str(piece(scope))
+            words += str(piece(scope))  # type: ignore[operator]
     return words

@@ -43,6 +43,12 @@ class Workshop:
     def dialog(self, planned: PlannedScene, views: Sequence[View], index: int) -> Dialog:
         return self._simulator(planned.domain).dialog(views, self.recipe.seed, index, planned.split)
 
+    def dialogs(self, planned: PlannedScene, views: Sequence[View], ids: range) -> list[Dialog]:
+        dialogs = [self.dialog(planned, views, index) for index in ids]
+        if ids.stop == planned.first_dialog + planned.dialogs:
+            self._simulator(planned.domain).forget_scene()
+        return dialogs
+
     def _arrange(self, planned: PlannedScene, draw: int) -> Scene:
         assert planned.store is not None, "imported scenes are never arranged"
         seed = stream_seed(self.recipe.seed, "redraw", draw) if draw else self.recipe.seed

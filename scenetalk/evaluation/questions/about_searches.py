@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ontology.dialog import SlotValue
+from ontology.dialog import Label, SlotValue
 from ontology.matching import names
 from ontology.questions import Answer
 from ontology.slots import Constraint
@@ -78,7 +78,7 @@ def _change(talk: Talk, run: Run, noun: tuple[Constraint, ...]) -> Iterator[Prob
         yield Probe("retried", partial(spans.refusal, talk, before.reply), wish=noun)
     if dropped := talk.utterances[after.request].dropped:
         given_up = [value for name in dropped for value in _values(talk, [before], name.slot)]
-        said = [*((after.request, name) for name in dropped), *given_up]
+        said: list[tuple[int, Label]] = [*((after.request, name) for name in dropped), *given_up]
         yield Probe("dropped", partial(spans.labels, talk, said), wish=noun)
     elif set(before.constraints) < set(after.constraints):
         slots = [wanted.slot for wanted in after.constraints if wanted not in before.constraints]

@@ -59,7 +59,8 @@ class Questioner:
         speaker = Speaker(self.voice, rng)
         questions = []
         for kind, (rule, probe, answers) in _chosen(talk, self._by_kind(talk), rng).items():
-            text = finish(speaker.say(rule, _variables(probe, phrasing, speaker))).text.replace(" ?", "?")
+            text, _ = finish(speaker.say(rule, _variables(probe, phrasing, speaker)))
+            text = text.replace(" ?", "?")  # left by an empty variable
             questions.append(Question(id=question_id(talk.passage.title, kind), kind=kind, text=text, answers=answers))
         return Passage(title=talk.passage.title, lines=talk.passage.lines, questions=tuple(questions))
 

@@ -60,9 +60,9 @@ def things(talk: Talk, objects: Collection[int], exchange: Exchange) -> list[Ans
         return []
     answers = []
     for said, following in zip_longest(own, own[1:]):
-        start, end = span_of(said.mention)
+        start, end = _extent(talk, said)
         if following and following.line == said.line:
-            next_start, next_end = span_of(following.mention)
+            next_start, next_end = _extent(talk, following)
             if talk.utterances[said.line].text[end:next_start].strip(", ") in ("and", "or"):
                 answers += _answers(talk, said.line, [(start, next_end)])
         if not _head(talk, said).pronoun:
@@ -72,18 +72,11 @@ def things(talk: Talk, objects: Collection[int], exchange: Exchange) -> list[Ans
 
 def places(talk: Talk, said: Said) -> list[Answer]:
     """Where a mention puts its objects: all of that, and each part, as in "on the rack" and "on the left"."""
-    description, reading = said.mention.description, talk.reading(said.line)
-    if not (description.fixture or description.landmark or description.side or description.end or description.anchor):
+    reading, anchor = talk.reading(said.line), anchor_of(said.mention, talk.utterances[said.line])
+    if not (cues := _place_cues(talk, said)):
         return []
-    mentions = [one.span for one in talk.utterances[said.line].mentions if one.span]
-    if any(not cue.everyday and not _within(reading, cue, mentions) for cue in reading.of_kind(*SPATIAL)):
-        raise Lost  # a place is said apart from its mention
-    head, anchor = _head(talk, said), anchor_of(said.mention, talk.utterances[said.line])
-    cues = [cue for cue in reading.of_kind(*SPATIAL) if _within(reading, cue, [span_of(said.mention)])]
-    cues = [cue for cue in cues if not (anchor and _within(reading, cue, [span_of(anchor)]))]
-    if not cues or bool(anchor) != any(cue.sense("relation") for cue in cues):
-        raise Lost
-    rank = next((cue for cue in head.tight if cue.sense("rank") and description.end), None)
+    head = _head(talk, said)
+    rank = next((cue for cue in _own_cues(talk, said, "rank") if said.mention.description.end), None)
     parts: list[Span] = []
     variants, floor = [], head.end
     for cue in cues:
@@ -93,16 +86,40 @@ def places(talk: Talk, said: Said) -> list[Answer]:
         start, end = reading.span(opener, cue.end)
         ends = [end]
         if anchor and cue.sense("relation"):
-            ends = [last for _, last in (span_of(anchor), *_short_form(talk, Said(said.line, anchor)))]
+            by = Said(said.line, anchor)
+            ends = [last for _, last in (_extent(talk, by), *_short_form(talk, by))]
         hedged = opener < cue.start and reading.words[opener] in HEDGES
         starts = [start, reading.tokens[opener + 1].start] if hedged else [start]
-        variants += [(first, last) for first in starts for last in ends]
+        if opener < cue.start or not cue.sense("place"):  # a fixture's bare name is no place
+            variants += [(first, last) for first in starts for last in ends]
         if cue.start >= head.end:
             parts.append((start, ends[0]))
             floor = cue.end
-    if any(first >= last for first, last in variants):
+    stretches = [(parts[0][0], parts[-1][1]), *variants] if parts else variants
+    if not stretches or any(first >= last for first, last in stretches):
         raise Lost
-    return _answers(talk, said.line, [(parts[0][0], parts[-1][1]), *variants] if parts else variants)
+    return _answers(talk, said.line, stretches)
+
+
+def _place_cues(talk: Talk, said: Said) -> list[Cue]:
+    reading, told = talk.reading(said.line), said.mention.description
+    mentions = [one.span for one in talk.utterances[said.line].mentions if one.span]
+    sure = [cue for cue in reading.of_kind(*SPATIAL) if not cue.everyday and reading.word(cue.end) != "place"]
+    if not all(_within(reading, cue, mentions) for cue in sure):
+        raise Lost  # said apart from its mention, and not as in "come to the right place"
+    if not (told.fixture or told.landmark or told.side or told.end or told.anchor):
+        return [cue for cue in _own_cues(talk, said, *SPATIAL) if not cue.everyday] if said.mention.span else []
+    cues = _own_cues(talk, said, *SPATIAL)
+    if not cues or bool(told.anchor) != any(cue.sense("relation") for cue in cues):
+        raise Lost
+    return cues
+
+
+def _own_cues(talk: Talk, said: Said, *kinds: str) -> list[Cue]:
+    """Those of the mention, and not of its anchor."""
+    reading, anchor = talk.reading(said.line), anchor_of(said.mention, talk.utterances[said.line])
+    cues = [cue for cue in reading.of_kind(*kinds) if _within(reading, cue, [span_of(said.mention)])]
+    return [cue for cue in cues if not (anchor and _within(reading, cue, [span_of(anchor)]))]
 
 
 def wish(talk: Talk, line: int) -> list[Answer]:
@@ -181,11 +198,20 @@ def _clause_start(reading: Reading, place: int) -> int:
     return reading.tokens[opening].start
 
 
+def _extent(talk: Talk, said: Said) -> Span:
+    """The span that is found again in a paraphrase may stop short, at "the one I asked" or "the one I showed"."""
+    reading, (start, end) = talk.reading(said.line), span_of(said.mention)
+    for cue in reading.of_kind("history"):
+        if reading.tokens[cue.end - 1].end == end and reading.word(cue.end) in ("about", "you", "me"):
+            return start, reading.tokens[cue.end].end
+    return start, end
+
+
 def _head(talk: Talk, said: Said) -> Phrase:
     """The mention from its determiner to its noun."""
     reading = talk.reading(said.line)
     for phrase in phrases_of(reading):
-        if _within(reading, phrase, [span_of(said.mention)]):
+        if (phrase.determiner or phrase.tight or phrase.pronoun) and _within(reading, phrase, [span_of(said.mention)]):
             return phrase
     raise Lost
 

@@ -1,5 +1,6 @@
 """One chat request to an OpenAI-compatible server. Needs the `llm` extra."""
 
+import base64
 from collections.abc import Sequence
 from typing import cast
 from urllib.parse import urlsplit
@@ -30,7 +31,7 @@ class Client:
         try:
             answer = self._client.chat.completions.create(
                 model=self._model,
-                messages=[cast(ChatCompletionMessageParam, {"role": role, "content": text}) for role, text in messages],
+                messages=[_as_sent(message) for message in messages],
                 temperature=self._temperature,
                 max_tokens=self._max_tokens,
             )
@@ -57,6 +58,14 @@ class Client:
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
+
+
+def _as_sent(message: Message) -> ChatCompletionMessageParam:
+    content: object = message.text
+    if message.png:
+        address = f"data:image/png;base64,{base64.b64encode(message.png).decode()}"
+        content = [{"type": "image_url", "image_url": {"url": address}}, {"type": "text", "text": message.text}]
+    return cast(ChatCompletionMessageParam, {"role": message.role, "content": content})
 
 
 def _check_address(base_url: str, key: str) -> None:

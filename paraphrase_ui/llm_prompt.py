@@ -21,6 +21,7 @@ _TALK_OF_THE_TASK = re.compile(r"(?i)\b(?:paraphras|rephras|reword|rewrit|(?:the
 class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
     text: str
+    png: bytes | None = None  # a picture that comes before the text
 
 
 def opening(original: str, speaker: Speaker) -> list[Message]:

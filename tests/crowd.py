@@ -12,9 +12,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import pipeline
+from paraphrase_ui.store import Paraphrase
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING
 from paraphrase_ui.study.verification import Reading
-from scenetalk.study import study_folder
+from paraphrase_ui.tasks import dialog_key
+from scenetalk.corpus.paraphrases import open_store
+from scenetalk.study import materials_of, study_folder
 
 FRAMES = (
     "Okay, here goes: can we talk about {}?",
@@ -138,3 +141,19 @@ class Visitor:
     def start(self, corpus):
         self.consent()
         return self.take_quiz(corpus)
+
+
+TALK = (
+    "\U0001f9e5\U0001f9e5 My sister is getting married on Friday, so I need a caf\u00e9-coloured dress.",
+    "How about the \U0001d400 one by the window? It costs $1,299.50, or </script><b>less</b> with a card.",
+)
+
+
+def say(corpus, dialog_id, texts):
+    """Stores a paraphrase of the dialog's first turn, and gives its id."""
+    dialog = materials_of(corpus)(dialog_id).dialog
+    turns = (texts, *[(None, None)] * (len(dialog.turns) - 1))
+    paraphrase = Paraphrase(key=dialog_key(dialog), dialog=dialog_id, source="human", route="site", texts=turns)
+    with open_store(corpus) as store:
+        store.add(paraphrase)
+    return paraphrase.id

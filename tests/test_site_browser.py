@@ -1,18 +1,19 @@
-"""A study in Chromium at laptop size: from the quiz to the code, through verification, to the requester's page."""
+"""Each kind of study in Chromium: from the quiz to the code, through the second round, to the requester's page."""
 
+import json
 import shutil
 
 import numpy as np
 import pytest
-from crowd import Visitor, reworded, serving, settings
+from crowd import TALK, Visitor, reworded, say, serving, settings
 from PIL import Image
 from playwright.sync_api import expect
 
-from paraphrase_ui.study.plan import Queued
+from paraphrase_ui.study.plan import QUESTIONS, Queued
 from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.paraphrases import private_folder, read_store
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import open_study
+from scenetalk.study import open_study, study_folder
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><script>alert(1)</script> ${x} =SUM(A1) {{ 7 * 7 }}"
 
@@ -194,3 +195,146 @@ def test_verifying_by_keyboard_through_an_outage(page, study):
         page.get_by_role("link", name="ann").click()
         expect(page.locator(".review .badge")).to_have_text("pruned")
         expect(page.locator(".notice.bad").last).to_contain_text("The verifier could not tell")
+
+
+def word(page, line, text):
+    return page.locator(f"#passage [data-line='{line}']").get_by_text(text, exact=True).first
+
+
+def drag(page, line, first, last):
+    word(page, line, first).hover()
+    page.mouse.down()
+    word(page, line, last).hover()
+    page.mouse.up()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def expect_answers(page, *texts):
+    expect(page.locator(".current .answers span")).to_have_text(list(texts))
+
+
+def ask_questions(page):
+    box, problems = page.locator(".current textarea"), page.locator(".current .problems")
+    expect(page.locator("#passage p").nth(1)).to_have_text(TALK[1])
+    page.keyboard.insert_text(f"What does the shopper need? {HOSTILE}")
+    page.click(".current .next")
+    expect(problems).to_have_text("Select its answer in the conversation.")
+    drag(page, 0, "dress", "café-coloured")
+    expect(problems).to_be_empty()
+    word(page, 0, "Friday").click()
+    expect_answers(page, "café-coloured dress", "Friday")
+    word(page, 0, "Friday").click()
+    expect_answers(page, "café-coloured dress")
+    page.click(".current .next")
+
+    expect_line(page, 1)
+    page.keyboard.insert_text("Where is the suggested dress?")
+    for each in ("by", "window"):
+        word(page, 1, each).click(modifiers=["Shift"] if each == "window" else [])
+    expect_answers(page, "by the window")
+    page.click(".current .next")
+
+    expect_line(page, 2)
+    page.keyboard.insert_text("Who has a sister?")
+    press(page, "Enter", "ArrowUp", "Home", "ArrowLeft", "Space")
+    expect_answers(page, "Shopper")
+    page.click("#submit")
+    expect(page.locator("#trouble")).to_have_text("Write questions of at least 4 kinds: you have 3.")
+
+    press(page, "Alt+ArrowDown")
+    page.keyboard.insert_text("When my sister is getting married on Friday?")
+    press(page, "Enter", "Home", *["ArrowRight"] * 6, "Shift+ArrowRight", "Space", "Enter")
+    expect(problems).to_contain_text("copies line 1")
+    page.reload()
+    expect(box).to_have_value("When my sister is getting married on Friday?")
+    expect_answers(page, "on Friday")
+    box.fill("When is the weding?")
+    press(page, "Enter", "Enter")
+    expect_line(page, 4)
+    press(page, "Enter")  # no why question
+    expect_line(page, 5)
+    page.keyboard.insert_text("How much is the dress on offer?")
+    word(page, 1, "$1,299.50").click()
+    press(page, "Enter")
+    expect(page.locator("#submit")).to_be_focused()
+    press(page, "Enter")
+
+
+def answer_questions(page):
+    paraphrase = page.locator(".current [name=paraphrase]")
+    expect(page.locator(".current .original")).to_have_text(f"What does the shopper need? {HOSTILE}")
+    assert page.locator(".chosen, .answers li").count() == 0
+    press(page, "End", "Space", "Enter")
+    page.keyboard.insert_text(f"Please, what does the shopper need? {HOSTILE}")
+    press(page, "Enter")
+    expect(page.locator(".current .problems")).to_contain_text("only repeats the question")
+    paraphrase.fill(f"Which garment is wanted? {HOSTILE}")
+    press(page, "Enter")
+
+    expect_line(page, 1)
+    word(page, 0, "Friday").click()
+    paraphrase.fill("In which place does the dress hang?")
+    press(page, "Enter")
+    expect_line(page, 2)
+    press(page, "Alt+u", "Enter")
+
+    expect_line(page, 3)
+    page.set_viewport_size({"width": 390, "height": 780})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    word(page, 0, "on").click()
+    word(page, 0, "Friday").click()
+    expect_answers(page, "on Friday")
+    paraphrase.fill("On which day does the sister marry?")
+    page.fill(".current [name=text]", "When is the wedding?")
+    page.click(".current .next")
+    expect_line(page, 4)
+    drag(page, 1, "costs", "$1,299.50")
+    paraphrase.fill("What is the price of the offered dress?")
+    page.click("#submit")
+
+
+def test_both_rounds_of_questions(page, small_corpus, run, tmp_path):
+    corpus = Corpus(shutil.copytree(small_corpus.path, tmp_path / "corpus"))
+    run("qa", "plan", corpus.path, "--dialogs", 1, "--split", "train")
+    with open_study(corpus, QUESTIONS) as work:
+        dialog = work.ledger.queue()[0].dialog
+    say(corpus, dialog, TALK)
+    (pages := study_folder(corpus, QUESTIONS) / "site").mkdir()
+    (pages / "consent.md").write_text(f"## Our own terms\n\n{HOSTILE}", encoding="utf-8")
+    with serving(corpus, group="qa") as server:
+        begin(page, corpus, f"{server.url}/?PROLIFIC_PID=ann", "ask")
+        ask_questions(page)
+        expect(page.locator("#code")).to_have_text(settings(corpus, "ask")["codes"]["completed"])
+        page.goto(f"{server.url}/answer/?PROLIFIC_PID=ann")  # the only questions are her own
+        expect(page.locator("#code")).to_have_text(settings(corpus, "answer")["codes"]["no_work"])
+        begin(page, corpus, f"{server.url}/answer/?PROLIFIC_PID=bob", "answer")
+        answer_questions(page)
+        expect(page.locator("#code")).to_have_text(settings(corpus, "answer")["codes"]["completed"])
+
+        page.goto(server.url + server.requester)
+        # The F1s are 2/3, 0, 0, 1 and 2/3, and only the fourth matches exactly.
+        rows = ["Before pruning", "5", "46.7", "20.0", "After pruning", "3", "77.8", "33.3"]
+        expect(page.locator(".scores td")).to_have_text(rows)
+        page.get_by_role("link", name="ann").click()
+        expect(page.locator(".fate .badge")).to_have_text(["kept", "disagreed", "unanswerable", "kept", "kept"])
+        expect(page.locator(".question p").nth(1)).to_have_text(f"Paraphrased Which garment is wanted? {HOSTILE}")
+        assert page.title() == "Your study"
+
+    run("qa", "export", corpus.path, tmp_path / "out")
+    (entry,) = json.loads((tmp_path / "out" / "squad_train.json").read_bytes())["data"]
+    context, qas = entry["paragraphs"][0]["context"], entry["paragraphs"][0]["qas"]
+    assert {
+        each["question"]: [context[given["answer_start"] :][: len(given["text"])] for given in each["answers"]]
+        for each in qas
+    } == {
+        f"What does the shopper need? {HOSTILE}": ["café-coloured dress", "dress"],
+        f"Which garment is wanted? {HOSTILE}": ["café-coloured dress", "dress"],
+        "When is the wedding?": ["on Friday"],
+        "On which day does the sister marry?": ["on Friday"],
+        "How much is the dress on offer?": ["$1,299.50", "costs $1,299.50"],
+        "What is the price of the offered dress?": ["$1,299.50", "costs $1,299.50"],
+    }

@@ -10,10 +10,10 @@ from ontology.records import Record
 from paraphrase_ui.checker.copying import content_words
 
 LEAST_KINDS = 4
-LEAST_WORDS = 3
+LEAST_WORDS = 2
 MOST_ANSWERS = 10
 COPIED_SHARE = 0.8  # of a question's words, found in order in one line
-COPIED_RUN = 12  # words in a row; the longest names of items, which a question may need, are shorter
+COPIED_RUN = 16  # words in a row; a question may need the whole name of an item, which can have 14
 KIND_WORDS: dict[Kind, tuple[str, ...]] = {
     "what": ("what", "which"),
     "where": ("where",),
@@ -64,7 +64,7 @@ def _question_problems(passage: Passage, kind: Kind, text: str) -> Iterator[str]
     if problems := list(_wording_problems(passage, text, "question")):
         yield from problems
     elif set(KIND_WORDS[kind]).isdisjoint(content_words(text)):
-        yield f"A {kind} question needs the word {' or '.join(f'“{word}”' for word in KIND_WORDS[kind])}."
+        yield f"A {kind} question needs the word “{kind}”."
 
 
 def _wording_problems(passage: Passage, text: str, name: str) -> Iterator[str]:
@@ -80,8 +80,8 @@ def _wording_problems(passage: Passage, text: str, name: str) -> Iterator[str]:
 def _copied_line(passage: Passage, words: Sequence[str]) -> int | None:
     for number, line in enumerate(passage.lines):
         blocks = SequenceMatcher(None, words, content_words(line.text), autojunk=False).get_matching_blocks()
-        sizes = [block.size for block in blocks]
-        if sum(sizes) / len(words) >= COPIED_SHARE or max(sizes) >= COPIED_RUN:
+        runs = [block.size for block in blocks if block.size > 1]  # a long line has many single words by chance
+        if sum(runs) / len(words) >= COPIED_SHARE or max(runs, default=0) >= COPIED_RUN:
             return number
     return None
 

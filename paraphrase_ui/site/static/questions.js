@@ -4,9 +4,7 @@ import { byId, element, loadDraft, makeRow, post, saveDraft, showProgress, submi
 import { Passage, textOf, toggled } from "./passage.js";
 
 const CHECK_MILLISECONDS = 250;
-const EXAMPLES = {
-  what: "What …?  or  Which …?", where: "Where …?", who: "Who …?", when: "When …?", why: "Why …?", how: "How …?",
-};
+const OPENINGS = { what: "What …?  or  Which …?", where: "Where …?", who: "Who …?", when: "When …?", why: "Why …?", how: "How …?" };
 
 const asking = task.questions.every(({ text }) => !text);
 const rows = task.questions.map(({ kind }) => makeRow(kind));
@@ -55,7 +53,7 @@ function paint(number) {
   part(number, ".problems").replaceChildren(...problems.map((problem) => element("p", "", problem)));
   part(number, ".next").classList.toggle("primary", passes(number));
   const done = numbers.filter(passes).length;
-  showProgress(done, task.needed, asking && done > task.needed ? `${done} kinds` : `${done} of ${task.needed} ${asking ? "kinds" : "questions"}`);
+  showProgress(done, task.needed, `${done} of ${Math.max(done, task.needed)} ${asking ? "kinds" : "questions"}`);
 }
 
 function paintAnswers(number) {
@@ -138,7 +136,7 @@ task.questions.forEach((question, number) => {
     box.oninput = () => change(number, { [box.name]: box.value });
   }
   if (asking) {
-    part(number, "textarea").placeholder = EXAMPLES[question.kind];
+    part(number, "textarea").placeholder = OPENINGS[question.kind];
     part(number, ".clear").onclick = () => change(number, blank(question));
   } else {
     part(number, "[name=unanswerable]").onchange = (event) => change(number, { unanswerable: event.target.checked });

@@ -48,7 +48,7 @@ class Passage(Record):
         for question in self.questions:
             for answer in question.answers:
                 if not self.holds(answer):
-                    raise ValueError(f'{question.id}: "{answer.text}" is not where the answer says; correct its place')
+                    raise ValueError(f"{question.id}: {answer.text!r} is not where the answer says; correct its place")
         return self
 
     def holds(self, answer: Answer) -> bool:

@@ -178,7 +178,7 @@ def test_a_wrong_file_of_predictions_is_refused(score, predictions, message):
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        (0, '"inner_end":8', '"inner_end":7', 'scene_Where: "by the door" is not where'),
+        (0, '"inner_end":8', '"inner_end":7', "scene_Where: 'by the door' is not where"),
         (0, '"utterance_id":0', '"utterance_id":9', "is not where"),
         (0, "scene_How", "scene_Who", "twice"),
         (0, '"data"', '"dialogs"', 'no list under "data"'),

@@ -163,8 +163,11 @@ def rationale(talk: Talk, line: int) -> list[Answer]:
     reading, offered = talk.reading(line), [span_of(said.mention) for said in talk.targets(line)]
     starts, stretches = [token.start for token in reading.tokens], []
     for start, end in (answer.span for answer in wish(talk, line) if answer.span):
-        if end <= offered[0][0]:
-            stretches.append((_clause_start(reading, sum(one < start for one in starts)), end))
+        opening = _clause_start(reading, sum(one < start for one in starts))
+        if end <= offered[0][0] and reading.words[starts.index(opening)] in ("if", "since", "because"):
+            stretches.append((opening, end))
+        elif end <= offered[0][0] and len(talk.utterances[line].values) > 1:
+            stretches.append((start, end))
     for place in (place for place, word in enumerate(reading.words) if word in REASONS):
         opening, end = _sentence_at(reading, place)
         if subjects := [last for _, last in offered if opening < last <= starts[place]]:

@@ -1,11 +1,11 @@
 """A shopper and an assistant talk about the views of one scene."""
 
 import random
-from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property, partial
 
 from ontology.acts import Intent
-from ontology.dialog import Dialog, Goal, State, Turn, Utterance
+from ontology.dialog import Dialog, Goal, Utterance
 from ontology.domain import Domain
 from ontology.records import InputError
 from ontology.splits import HeldOut
@@ -20,6 +20,7 @@ from simulator.market import Market
 from simulator.moves import Move
 from simulator.noise import Channel, meaning_of
 from simulator.phrasing import Phrasing
+from simulator.script import DraftTurn, Script
 from simulator.searching import Searcher, updated
 from simulator.sentences import assistant_utterance, shopper_utterance
 from simulator.settings import DialogSettings, goal_graph
@@ -32,6 +33,8 @@ FEWEST_SHARED_OBJECTS = 2
 FEATURED = 6.0  # how much likelier a held-out phrase family is in its own split
 MOST_REPEATS = 3  # of a request that is misheard
 ASSISTANT_STYLE = ""
+
+_goal = cache(Goal)
 
 
 def can_talk_about(domain: Domain, view: View) -> bool:
@@ -75,10 +78,17 @@ class Simulator:
 
     def dialog(self, views: Sequence[View], seed: int, index: int, split: str) -> Dialog:
         """Dialog `index` of `seed`, set in the scene that these views show."""
+        return self.dialogs(views, seed, (index,), split)[0]
+
+    def dialogs(self, views: Sequence[View], seed: int, indexes: Iterable[int], split: str) -> list[Dialog]:
+        """The same dialogs as `dialog` gives, in less time."""
         if self._stage is None or self._stage.views != tuple(views):
             self._stage = Stage(self.market, views)
         self._stage.views = tuple(views)  # views that were read again are equal, but slow to compare
-        return _Conversation(self, self._stage, seed, index, split).run()
+        conversations = [_Conversation(self, self._stage, seed, index, split) for index in indexes]
+        for conversation in conversations:
+            conversation.run()
+        return [conversation.worded() for conversation in conversations]
 
     def forget_scene(self) -> None:
         """Frees what was worked out for the latest scene."""
@@ -101,16 +111,19 @@ class _Conversation:
         self.assistant = Assistant(Describer(self.ground, assistant_rng), simulator.market)
         self.noise = stream(seed, "noise", index) if settings.noise else None
         self.goals_before_moving = rng.randint(1, max(1, min(4, len(self.shopper.agenda) - 1)))
-        self.turns: list[Turn] = []
+        self.script = Script()
+        self.turns: list[DraftTurn] = []
         self.goals: list[Goal] = []
 
-    def run(self) -> Dialog:
+    def run(self) -> None:
         lead, most_turns = "lead.hello", self.simulator.settings.max_turns
         while self.shopper.agenda and len(self.turns) < most_turns:
             if self.next_sight and len(self.goals) >= self.goals_before_moving:
                 self.ground.move_to(self.next_sight)
                 lead, self.next_sight = "lead.moved", None
             lead = self._pursue_goal(lead)
+
+    def worded(self) -> Dialog:
         return Dialog(
             id=self.index,
             domain=self.domain.name,
@@ -118,7 +131,7 @@ class _Conversation:
             split=self.split,
             style=self.style,
             goals=tuple(self.goals),
-            turns=tuple(self.turns),
+            turns=tuple([turn.worded(self.script) for turn in self.turns]),
         )
 
     def _pursue_goal(self, lead: str) -> str:
@@ -129,7 +142,7 @@ class _Conversation:
         last_turn = min(most_turns, len(self.turns) + MOST_REPEATS)
         while self.turns[-1].heard:
             wish, self.shopper.constraints = Wish.behind(request, self.shopper.constraints), ()
-            again = ask_again(wish, reply.move, self.turns[-1].assistant, self.shopper.describer)
+            again = ask_again(wish, reply.move, self.script[self.turns[-1].assistant], self.shopper.describer)
             if again is None or len(self.turns) == last_turn:
                 return ""
             request, self.shopper.constraints = again, () if again.targets else again.constraints
@@ -147,12 +160,12 @@ class _Conversation:
             exchanges.append((answer, reply.move))
         heard = self.turns[-1].heard
         self.ground.finish_goal(exchanges, heard.objects if heard else None)
-        self.goals.append(Goal(kind=GOAL_OF[request.intent], outcome="misheard" if heard else reply.outcome))
+        self.goals.append(_goal(kind=GOAL_OF[request.intent], outcome="misheard" if heard else reply.outcome))
         return reply
 
     def _exchange(self, move: Move, lead: str, request: Move) -> Reply:
         said = self._shopper_says(move, lead)
-        heard = self._mishear(said, self.noise) if self.noise else None
+        heard = self._mishear(self.script[said], self.noise) if self.noise else None
         if heard is None:
             reply = self.assistant.reply(move.as_heard())
         else:
@@ -160,17 +173,19 @@ class _Conversation:
             if request.intent in SEARCHES:
                 self.assistant.constraints = self.shopper.constraints  # the state is what was meant
         speaker = Speaker(self.simulator.voice(ASSISTANT_STYLE, self.split), self.wording)
+        phrasing = Phrasing(self.domain, speaker, "assistant")
         cart = self.ground.cart
         if reply.move.intent is Intent.CONFIRM_ADD_TO_CART:
             cart = tuple(dict.fromkeys(cart + reply.move.objects))
         self.turns.append(
-            Turn(
+            DraftTurn(
                 view=self.ground.sight.view.id,
                 goal=len(self.goals),
                 user=said,
-                assistant=assistant_utterance(reply.move, Phrasing(self.domain, speaker, "assistant")),
+                assistant=self.script.add(partial(assistant_utterance, reply.move, phrasing)),
                 call=reply.call,
-                state=State(constraints=self.assistant.constraints, cart=cart),
+                constraints=self.assistant.constraints,
+                cart=cart,
                 matched=move.matched,
                 heard=heard,
             )
@@ -197,11 +212,13 @@ class _Conversation:
             return None  # a held-out pair is never searched for, even by mistake
         return heard.model_copy(update={"mentions": mentions, "objects": objects})
 
-    def _shopper_says(self, move: Move, lead: str) -> Utterance:
+    def _shopper_says(self, move: Move, lead: str) -> int:
+        """Returns the number of the line in the script."""
         speaker = Speaker(self.simulator.voice(self.style, self.split), self.wording)
         if move.rule == "browse" and self.turns:
             move.rule = "browse.next"
-        return shopper_utterance(move, Phrasing(self.domain, speaker, "user"), lead, self.shopper.wants_a_pair(move))
+        phrasing, pair = Phrasing(self.domain, speaker, "user"), self.shopper.wants_a_pair(move)
+        return self.script.add(partial(shopper_utterance, move, phrasing, lead, pair))
 
 
 def choose_views(stage: Stage, settings: DialogSettings, rng: random.Random) -> tuple[Sight, Sight | None]:

@@ -44,9 +44,10 @@ class Workshop:
         return self._simulator(planned.domain).dialog(views, self.recipe.seed, index, planned.split)
 
     def dialogs(self, planned: PlannedScene, views: Sequence[View], ids: range) -> list[Dialog]:
-        dialogs = [self.dialog(planned, views, index) for index in ids]
+        simulator = self._simulator(planned.domain)
+        dialogs = simulator.dialogs(views, self.recipe.seed, ids, planned.split)
         if ids.stop == planned.first_dialog + planned.dialogs:
-            self._simulator(planned.domain).forget_scene()
+            simulator.forget_scene()
         return dialogs
 
     def _arrange(self, planned: PlannedScene, draw: int) -> Scene:

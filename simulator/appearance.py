@@ -67,6 +67,7 @@ class Appearance:
         self.pairs = frozenset(id_ for id_ in objects if domain.slots[domain.noun].is_pair(self.noun(id_)))
         self._shapes = _look_shapes(domain)
         self._spoken_slots = tuple(dict.fromkeys(name for shape in self._shapes for name in shape))
+        # Copies of an item in one pose share their looks.
         first_of: dict[tuple[str, str | None], int] = {}
         self._first_twin = {id_: first_of.setdefault((seen.item, seen.pose), id_) for id_, seen in objects.items()}
         self._fits: dict[Look, Fit] = {(): exactly(self.everything)}

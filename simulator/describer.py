@@ -35,7 +35,7 @@ class Describer:
     def reading(self, locator: str, brief: Brief, exact: Ids | None = None) -> tuple[Sketch, Reading] | None:
         """A sketch that the resolver finds as clear or as ambiguous as briefed, or to fit these objects exactly."""
         sketches = SKETCHERS[locator](locator, brief, self.ground)
-        if exact and sketches and len(exact) > 1:
+        if exact and len(exact) > 1:
             sketches = [one for one in sketches if one.fits == exact]
         if not sketches:
             return None
@@ -44,6 +44,7 @@ class Describer:
             weights = [one.option.weight for one in sketches]
             order = islice(in_drawn_order(sketches.copy(), weights, self.rng), SKETCHES_TRIED)
         number = None if locator == "pronoun" and brief.number != 1 else brief.number
+        as_briefed = is_ambiguous if brief.vague else is_clear
         for chosen in order:
             parts = chosen.parts
             if "anchor" in parts:
@@ -52,9 +53,7 @@ class Describer:
                     continue
             description = _description(count=number, look=chosen.option.look, pair=chosen.option.pair, **parts)
             fits = resolve(description, self.ground, brief.among)
-            if not fits or brief.target not in fits:
-                continue
-            if fits == exact if exact else is_ambiguous(number, fits) if brief.vague else is_clear(number, fits):
+            if fits and brief.target in fits and (fits == exact if exact else as_briefed(number, fits)):
                 return chosen, Reading(description, fits)
         return None
 

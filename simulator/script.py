@@ -7,7 +7,6 @@ from ontology.dialog import ApiCall, State, Turn, Utterance
 from ontology.slots import Constraint
 
 
-
 class Script:
     """Lines get their words when first read, and always in order, since they share one random stream."""
 

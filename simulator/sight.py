@@ -80,7 +80,7 @@ class Sight:
         self.depths = {id_: seen.depth for id_, seen in self.objects.items() if seen.depth is not None}
         self.has_depth = len(self.depths) == len(self.objects)
         self._neighbours: dict[int, dict[Relation, Fit]] = {}
-        self.sketches: dict[object, Any] = {}  # descriptions that depend on the view alone, kept between dialogs
+        self.sketches: dict[object, Any] = {}  # regions and countings, which depend on the view alone
         self._anchors: dict[int, list[tuple[int, Relation]]] = {}
 
     def _sort(self, judge: Callable[[SeenObject], Verdict]) -> Fit:

@@ -104,9 +104,8 @@ def _by_region(locator: str, brief: Brief, ground: Ground) -> list[Sketch]:
 
 def _by_side(locator: str, brief: Brief, ground: Ground) -> list[Sketch]:
     # With a noun, a listener might go by the whole view instead of the few in question.
-    options = (
-        ground.appearance.options(brief.target, brief.number, ()) if brief.among else _options_in_view(brief, ground)
-    )
+    appearance = ground.appearance
+    options = appearance.options(brief.target, brief.number, ()) if brief.among else _options_in_view(brief, ground)
     sketches = _combined(locator, brief, _regions_of(brief.target, locator, ground.sight), options)
     if brief.most == 1 and options and not options[0].look:
         sketches += _side_of_two(brief, options[0], ground)

@@ -55,6 +55,13 @@ def test_the_shopper_never_peeks(scenes):
     assert [dialog.turns[0].assistant for dialog in honest] != [dialog.turns[0].assistant for dialog in shuffled]
 
 
+@pytest.mark.parametrize("noise", [0, 0.3])
+def test_dialogs_played_together_are_those_played_one_by_one(scenes, noise):
+    domain, views = scenes[0]
+    together = Simulator(domain, DialogSettings(noise=noise), {}).dialogs(views, 0, range(20), "train")
+    assert together == play(scenes[:1], 20, noise=noise)
+
+
 def test_a_dialog_does_not_depend_on_those_before_it(scenes):
     domain, views = scenes[0]
     assert play(scenes[:1], 30)[29] == Simulator(domain, DialogSettings(), {}).dialog(views, 0, 29, "train")

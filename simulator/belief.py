@@ -26,8 +26,8 @@ Key = TypeVar("Key")
 Objects = tuple[int, ...]
 Search = tuple[Constraint, ...]
 
-NEGLIGIBLE = 0.002  # a reading this much less likely than the best is dropped
-MOST_READINGS = 40
+NEGLIGIBLE = 1e-4  # a reading this much less likely than the best is dropped
+MOST_READINGS = 80
 REVIVED = 0.001  # the prior of a reading that an earlier turn had dropped
 AMBIGUOUS = 0.5  # how readily a request leaves several objects open, against one that does not
 IN_FOCUS, SPOKEN_OF, ALL_STRANGERS = 3.0, 1.0, 5.0  # priors; the last is shared by all other objects

@@ -68,7 +68,12 @@ def _judge_offers(action: Action, wish: Wish, ground: Ground) -> Verdict:
 
 
 def _repeats(reading: Reading, wanted: Constraint) -> bool:
-    return any(says(cue, wanted, reading) for cue in reading.cues)
+    def is_meant(cue: Cue) -> bool:
+        # "A check shirt" has a pattern, and "just to check" has none.
+        placed = cue.end in reading.cue_at or reading.word(cue.start - 1) in ("in", "with", "of", "from")
+        return not cue.everyday or placed or reading.is_noun(cue)
+
+    return any(is_meant(cue) and says(cue, wanted, reading) for cue in reading.cues)
 
 
 def _misquotes(reading: Reading, constraints: Iterable[Constraint]) -> bool:

@@ -37,14 +37,14 @@ class BeliefAssistant(ParsingAssistant):
 
     def __init__(self, env: ShopEnv, choose: Chooser) -> None:
         super().__init__(env)
-        self._choose = choose
+        self.choose = choose
 
     def decide(self, meaning: Meaning, replies: Replies, opening: bool) -> Action:
         if opening:
             self.belief = Belief(self.env.simulator(replies.appearance.domain.name).channel)
         self._take_in(meaning)
         self.guess, self.chance = self.belief.best
-        self.choice = self._choose(GOAL_OF[self.request.intent], self.chance, meaning.turns_left)
+        self.choice = self.choose(GOAL_OF[self.request.intent], self.chance, meaning.turns_left)
         if self.guess is None or self.choice == "ask":
             self.choice = "ask"
             return replies.ask()

@@ -55,10 +55,11 @@ class Totals(NamedTuple):
 
 
 class Figures(Record):
-    """All but `success` are for one episode."""
+    """`success` and `flawless` are shares, and the rest are means for one episode."""
 
     episodes: int
     success: Estimate
+    flawless: Estimate
     reward: Estimate
     turns: Estimate
     wrong_items: Estimate
@@ -68,8 +69,10 @@ class Figures(Record):
     results: dict[Result, int]
 
 
+SHARES = ("success", "flawless")
 LABELS = {
     "success": "Goals met, of those that can be",
+    "flawless": "Episodes with every goal served",
     "reward": "Return",
     "turns": "Turns",
     "wrong_items": "Wrong items in the cart",
@@ -96,13 +99,14 @@ def play(env: ShopEnv, assistant: Assistant, seeds: Iterable[int]) -> Iterator[E
 
 def figures_of(totals: Sequence[Totals]) -> Figures:
     results = Counter(result for one in totals for _, _, result in one.goals)
-    means = {name: mean_of([getattr(one, name) for one in totals]) for name in LABELS if name != "success"}
+    means = {name: mean_of([getattr(one, name) for one in totals]) for name in LABELS if name not in SHARES}
     for name in means.keys() - {"reward"}:  # counts
         if (low := means[name].low) is not None:
             means[name] = means[name].model_copy(update={"low": max(0.0, low)})
     return Figures(
         episodes=len(totals),
         success=share_of([one.met_of_possible() for one in totals]),
+        flawless=share_of([(all(result in ("met", "declined") for *_, result in one.goals), 1) for one in totals]),
         success_by_goal={kind: share_of([one.met_of_possible(kind) for one in totals]) for kind in get_args(GoalKind)},
         results={result: results[result] for result in get_args(Result)},
         **means,
@@ -116,7 +120,7 @@ def table_rows(figures: Figures) -> list[tuple[str, str, str]]:
         interval = "" if estimate.low is None else f"{estimate.low:{style}} to {estimate.high:{style}}"
         return label, "none" if estimate.mean is None else f"{estimate.mean:{style}}", interval
 
-    return [row(label, getattr(figures, name), ".1%" if name == "success" else ".2f") for name, label in LABELS.items()]
+    return [row(label, getattr(figures, name), ".1%" if name in SHARES else ".2f") for name, label in LABELS.items()]
 
 
 def mean_of(values: ArrayLike) -> Estimate:

@@ -94,7 +94,9 @@ class LiveShopper(Shopper):
         if wish.constraints or verdict in ("unanswered", "malformed"):
             self._move = wish.restated(targets)
         else:
-            self._move = Move(Intent.INFORM_DISAMBIGUATE, "answer", targets=targets)
+            self._move = Move(
+                Intent.INFORM_DISAMBIGUATE, "correction" if verdict in LEADS else "answer", targets=targets
+            )
         return self._say(self._move, LEADS.get(verdict, ""))
 
     def close_goal(self, action: Action, as_meant: bool) -> None:

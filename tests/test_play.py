@@ -151,7 +151,7 @@ def test_the_shopper_objects_only_to_offers_that_it_can_see_are_wrong(env):
     assert env.step(reply("INFORM:GET", [dearer(wish)]))[-1]["verdict"] == "misinformed"
 
 
-@pytest.mark.parametrize(("look", "verdict"), [("striped", "no"), ("", "open"), ("plaid", "yes"), ("check", "yes")])
+@pytest.mark.parametrize(("look", "verdict"), [("striped", "no"), ("", "open"), ("plaid", "no"), ("checked", "yes"), ("check", "yes")])
 def test_a_search_is_confirmed_by_its_words_and_not_by_a_turn_of_phrase(env, look, verdict):
     env.reset(seed=next(seed for seed in range(99) if env.scene_of(seed).domain == "fashion"))
     wanted = (Constraint(slot="type", value="coat"), Constraint(slot="pattern", value="checkered"))

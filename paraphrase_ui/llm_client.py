@@ -6,7 +6,7 @@ from typing import cast
 from urllib.parse import urlsplit
 
 import openai
-from openai.types.chat import ChatCompletion, ChatCompletionMessageParam
+from openai.types.chat import ChatCompletion, ChatCompletionMessage, ChatCompletionMessageParam
 
 from ontology.records import InputError
 from paraphrase_ui.llm import Reply
@@ -46,7 +46,7 @@ class Client:
             ) from None
         except ValueError:  # not JSON
             answer = None
-        if not (isinstance(answer, ChatCompletion) and answer.choices and answer.choices[0].message):
+        if not (isinstance(answer, ChatCompletion) and _has_message(answer)):
             raise InputError(f"{self._base_url}: its answer is no chat completion; check that the address ends in /v1")
         choice, usage = answer.choices[0], answer.usage
         return Reply(
@@ -58,6 +58,12 @@ class Client:
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
+
+
+def _has_message(answer: ChatCompletion) -> bool:
+    """The library builds its records from whatever JSON arrives."""
+    choices = answer.choices if isinstance(answer.choices, list) else []
+    return bool(choices) and isinstance(getattr(choices[0], "message", None), ChatCompletionMessage)
 
 
 def _as_sent(message: Message) -> ChatCompletionMessageParam:

@@ -125,7 +125,7 @@ def test_the_page_shows_paraphrases_and_no_worker(pictured_corpus, run, tmp_path
         store.add(paraphrase, "worker-17")
     run("report", corpus.path, "--text", "human")
     [row] = packed_dialogs(corpus.path / "report.html")
-    assert [(line[1], line[-1]) for _, *lines in row[-1] for line in lines] == [(text, "human") for text in texts]
+    assert [(line[1], line[-1]) for turn in row[5] for line in turn[1:3]] == [(text, "human") for text in texts]
     assert "worker-17" not in json.dumps(row) + (corpus.path / "report.html").read_text(encoding="utf-8")
 
 

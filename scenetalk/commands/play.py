@@ -1,34 +1,49 @@
 """`scenetalk play`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 from rich.console import Console
 from rich.progress import track
 
+from ontology.records import InputError
 from scenetalk.commands import options
+from scenetalk.commands.model_server import open_client
 from scenetalk.evaluation.play.env import MOST_PATIENCE, PATIENCE, ShopEnv
-from scenetalk.evaluation.play.folder import EPISODES, PAGE, RESULTS, Run, claim_run, results_json, write_episodes
+from scenetalk.evaluation.play.folder import (
+    EPISODES,
+    PAGE,
+    RESULTS,
+    Run,
+    claim_run,
+    read_episodes,
+    results_json,
+    write_episodes,
+)
+from scenetalk.evaluation.play.page import write_run_page
 from scenetalk.evaluation.play.players import BUILT_IN, built_in_assistant, users_assistant
-from scenetalk.evaluation.play.records import Episode
+from scenetalk.evaluation.play.records import Assistant, Episode
 from scenetalk.evaluation.play.results import Figures, episode_seeds, play, table_rows
+from scenetalk.evaluation.play.vision import VisionAssistant
 
 MOST_EPISODES = 1_000_000
+MODEL_OPTIONS = ("base_url", "model", "temperature", "max_tokens", "max_calls", "timeout")
 
 
-@click.command("play")
+@click.command("play", context_settings={"show_default": True})
 @click.argument("corpus", type=click.Path(path_type=Path))
 @options.out
 @click.option(
     "--assistant",
     "name",
     default="rule",
-    show_default=True,
     metavar="NAME|FILE.py:CLASS",
     help=f"{', '.join(BUILT_IN)}, or a class of yours.",
 )
-@click.option("--episodes", type=click.IntRange(1, MOST_EPISODES), default=200, show_default=True, metavar="N")
+@click.option("--episodes", type=click.IntRange(1, MOST_EPISODES), default=200, metavar="N")
 @options.seed
 @options.noise
 @click.option("--split", help="Whose scenes to play in.  [default: devtest, or all if there is none]")
@@ -36,11 +51,16 @@ MOST_EPISODES = 1_000_000
     "--patience",
     type=click.IntRange(1, MOST_PATIENCE),
     default=PATIENCE,
-    show_default=True,
     metavar="N",
     help="The turns that the shopper gives each goal.",
 )
 @click.option("--meanings", is_flag=True, help="Give your class the shopper's words parsed, as the built-in ones get.")
+@click.option("--base-url", "--url", metavar="URL", help="A vision model's server, such as http://127.0.0.1:8000/v1.")
+@click.option("--model", metavar="NAME", help="As the server names it.")
+@click.option("--temperature", type=click.FloatRange(0, 2), default=0.0)
+@click.option("--max-tokens", type=click.IntRange(min=1), default=400, help="Of each reply of the model.")
+@click.option("--max-calls", type=click.IntRange(0, 20), default=4, help="The model's catalog calls in a turn.")
+@click.option("--timeout", type=click.IntRange(1, 3600), default=120, help="Seconds to wait for the model's reply.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 def command(
     corpus: Path,
@@ -52,13 +72,28 @@ def command(
     split: str | None,
     patience: int,
     meanings: bool,
+    base_url: str | None,
+    model: str | None,
+    temperature: float,
+    max_tokens: int,
+    max_calls: int,
+    timeout: int,
     as_json: bool,
 ) -> None:
-    """Let an assistant serve the simulated shopper in the scenes of CORPUS. Figures and transcripts go to OUT."""
+    """Let an assistant serve the simulated shopper in the scenes of CORPUS. Figures and transcripts go to OUT.
+
+    A model behind an OpenAI-compatible server plays if --base-url and --model are given. If the server needs a key,
+    put it in SCENETALK_LLM_KEY. Running the command again resumes a model's run.
+    """
+    _check_choice_of_assistant(base_url, model)
     env = ShopEnv(corpus, split=split, noise=noise or 0, patience=patience, meanings=meanings)
-    assistant = users_assistant(name) if ":" in name else built_in_assistant(name, env)
+    assistant: Assistant
+    if base_url and model:
+        assistant = VisionAssistant(open_client(base_url, model, temperature, max_tokens, timeout).ask, max_calls)
+    else:
+        assistant = users_assistant(name) if ":" in name else built_in_assistant(name, env)
     run = Run(
-        assistant=name,
+        assistant=model or name,
         corpus=env.corpus.manifest.fingerprint,
         splits=tuple(dict.fromkeys(scene.split for scene in env.scenes)),
         seed=seed or 0,
@@ -66,11 +101,19 @@ def command(
         patience=patience,
         meanings=env.meanings,
         planned=episodes,
+        model_options={"temperature": temperature, "max_tokens": max_tokens, "max_calls": max_calls} if model else None,
     )
     claim_run(out, run)
     stops: list[BaseException] = []
-    played = _until_stopped(play(env, assistant, episode_seeds(env, run.seed, episodes)), stops)
+    kept = list(read_episodes(out)) if model and (out / EPISODES).exists() else []
+    if kept:
+        click.echo(f"Going on from the {len(kept):,} episodes in {out}. To start afresh, name a new folder.", err=True)
+    seeds = episode_seeds(env, run.seed, episodes)[len(kept) :]
+    played = _until_stopped(chain(kept, play(env, assistant, seeds)), stops)
     figures = write_episodes(out, run, track(played, "Episodes", episodes, console=Console(stderr=True)))
+    write_run_page(out, env.corpus, run, figures)
+    if isinstance(assistant, VisionAssistant):
+        click.echo(_usage(assistant), err=True)
     if stops:
         click.echo(f"Stopped after {figures.episodes:,} of {episodes:,} episodes, which are kept in {out}.", err=True)
         raise stops[0]
@@ -79,6 +122,23 @@ def command(
         return
     click.echo(_table(figures))
     click.echo(f"Wrote {EPISODES}, {RESULTS} and {PAGE} to {out}.\nNext: open {(out / PAGE).resolve().as_uri()}")
+
+
+def _check_choice_of_assistant(base_url: str | None, model: str | None) -> None:
+    context = click.get_current_context()
+    given = {name for name in context.params if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
+    if given.isdisjoint(MODEL_OPTIONS):
+        return
+    if not (base_url and model):
+        raise InputError("a model needs both --base-url and --model; give them, or leave out its other options")
+    if not given.isdisjoint(("name", "meanings")):
+        raise InputError("--assistant and --meanings do not go with a model; leave them out")
+
+
+def _usage(assistant: VisionAssistant) -> str:
+    usage = "{requests:,} requests, {prompt_tokens:,} prompt tokens and {completion_tokens:,} completion tokens."
+    cut_off = " {cut_off:,} replies were cut off at --max-tokens." if assistant.usage["cut_off"] else ""
+    return (usage + cut_off).format_map(assistant.usage)
 
 
 def _until_stopped(episodes: Iterable[Episode], stops: list[BaseException]) -> Iterator[Episode]:

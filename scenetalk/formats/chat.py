@@ -9,6 +9,7 @@ import orjson
 from PIL import Image, ImageDraw, ImageFont
 
 from ontology.dialog import Dialog, Turn
+from ontology.records import InputError
 from ontology.view import View
 from paraphrase_ui.tasks import frame_size
 from scenetalk.corpus.files import atomic_open, atomic_write
@@ -25,6 +26,7 @@ from scenetalk.formats.paraphrase_text import WordedCorpus, source_field
 
 ChatTask = Literal["disambiguation", "candidates", "coref", "dst", "response"]
 ObjectStyle = Literal["marks", "boxes"]
+Boxes = Mapping[int, tuple[int, int, int, int]]  # by object: left, top, width, height
 
 QUESTIONS = {
     "disambiguation": "Is it unclear which objects the shopper's last message means? Answer yes or no.",
@@ -33,6 +35,7 @@ QUESTIONS = {
     "dst": "Give the act, slot_values, request_slots and objects of the shopper's last message as JSON.",
     "response": "Write the assistant's reply.",
 }
+MARKS_NOTE = "Each object is marked with its number."
 MARK_COLORS = ("#d1242f", "#0a62d0", "#137333", "#8a3ffc", "#a85400", "#00707a")
 
 
@@ -42,9 +45,8 @@ def export_chat(corpus: WordedCorpus, out: Path, task: ChatTask, objects: Object
     for view in corpus.views():
         if picture := corpus.picture(view.id):
             pictures[view.id] = f"images/{view.id}.png"
-            atomic_write(
-                out / pictures[view.id], _marked(picture, view) if objects == "marks" else picture.read_bytes()
-            )
+            png = marked_picture(picture, boxes_of(view)) if objects == "marks" else picture.read_bytes()
+            atomic_write(out / pictures[view.id], png)
     counts = dict.fromkeys(corpus.splits, 0)
     for split in corpus.splits:
         path = out / f"{split}.jsonl"
@@ -76,7 +78,8 @@ def examples(
                 past.append({"type": "image"})
                 images.append(pictures[turn.view])
             marked = objects == "marks" and turn.view in pictures
-            past.append(_text("Each object is marked with its number." if marked else _box_list(views[turn.view])))
+            view = views[turn.view]
+            past.append(_text(MARKS_NOTE if marked else box_list(frame_size(view), boxes_of(view))))
         past.append(_text(f"Shopper: {turn.user.text}"))
         sources = [*sources, *source_field(turn.user).values()]
         with_reply = [*sources, *source_field(turn.assistant).values()]
@@ -148,38 +151,43 @@ def _numbers(ids: Sequence[int]) -> str:
     return ", ".join(map(str, ids))
 
 
-def _box_list(view: View) -> str:
-    width, height = frame_size(view)
-    boxes = "; ".join(
-        f"{seen.id}: [{box.left}, {box.top}, {box.left + box.width}, {box.top + box.height}]"
-        for seen in view.objects
-        for box in (seen.box,)
+def boxes_of(view: View) -> Boxes:
+    return {seen.id: (seen.box.left, seen.box.top, seen.box.width, seen.box.height) for seen in view.objects}
+
+
+def box_list(size: tuple[int, int], boxes: Boxes) -> str:
+    corners = "; ".join(
+        f"{id_}: [{left}, {top}, {left + width}, {top + height}]" for id_, (left, top, width, height) in boxes.items()
     )
-    return f"Objects by number, as [left, top, right, bottom] in {width} x {height} pixels: {boxes}"
+    return f"Objects by number, as [left, top, right, bottom] in {size[0]} x {size[1]} pixels: {corners}"
 
 
-def _marked(picture: Path, view: View) -> bytes:
-    """Each box in outline, with its number on a tag of the same colour that avoids the other tags."""
-    with Image.open(picture) as original:
-        image = original.convert("RGB")
+def marked_picture(picture: Path, boxes: Boxes) -> bytes:
+    """A PNG with each box in outline, and its number on a tag of the same colour that avoids the other tags."""
+    try:
+        with Image.open(picture) as original:
+            image = original.convert("RGB")
+    except (OSError, SyntaxError) as error:
+        raise InputError(f"{picture}: not a whole picture; replace it") from error
     draw = ImageDraw.Draw(image)
     size = max(11, image.width // 72)
     font = ImageFont.load_default(size)
-    ordered = sorted(view.objects, key=lambda seen: seen.box.left)
-    colors = [MARK_COLORS[position % len(MARK_COLORS)] for position in range(len(ordered))]
-    for seen, color in zip(ordered, colors, strict=True):
-        box = seen.box
-        draw.rectangle((box.left, box.top, box.left + box.width - 1, box.top + box.height - 1), outline=color)
+    ordered = sorted(boxes, key=lambda id_: boxes[id_][0])
+    colors = {id_: MARK_COLORS[position % len(MARK_COLORS)] for position, id_ in enumerate(ordered)}
+    for id_, color in colors.items():
+        left, top, width, height = boxes[id_]
+        draw.rectangle((left, top, left + width - 1, top + height - 1), outline=color)
     tags: list[tuple[int, int, int, int]] = []
-    for seen, color in zip(ordered, colors, strict=True):
-        width, height = round(font.getlength(str(seen.id))) + 4, size + 2
-        left = max(0, min(seen.box.left, image.width - width))
-        first = max(0, min(seen.box.top - height, image.height - height))
-        last = min(seen.box.top + seen.box.height, image.height - height)
+    for id_, color in colors.items():
+        box_left, box_top, _, box_height = boxes[id_]
+        width, height = round(font.getlength(str(id_))) + 4, size + 2
+        left = max(0, min(box_left, image.width - width))
+        first = max(0, min(box_top - height, image.height - height))
+        last = min(box_top + box_height, image.height - height)
         places = [(left, top, left + width, top + height) for top in range(first, max(first, last) + 1, 2)]
         tags.append(min(places, key=lambda place: sum(_overlap(place, tag) for tag in tags)))
         draw.rectangle(tags[-1], fill=color)
-        draw.text((left + width / 2, tags[-1][1] + height / 2), str(seen.id), fill="white", font=font, anchor="mm")
+        draw.text((left + width / 2, tags[-1][1] + height / 2), str(id_), fill="white", font=font, anchor="mm")
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()

@@ -1,9 +1,7 @@
 """`scenetalk paraphrase llm`."""
 
 import heapq
-import os
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -14,6 +12,7 @@ from ontology.dialog import Dialog
 from ontology.records import InputError
 from paraphrase_ui.llm import Job, Limits, Rewording
 from paraphrase_ui.tasks import dialog_key
+from scenetalk.commands.model_server import open_client
 from scenetalk.corpus.paraphrases import open_store
 from scenetalk.corpus.reader import Corpus
 
@@ -47,11 +46,7 @@ def command(
 
     If the server needs a key, put it in SCENETALK_LLM_KEY. Running the command again resumes.
     """
-    if find_spec("openai") is None:
-        raise InputError("this needs the llm extra; install it with: pip install 'scenetalk[llm]'")
-    from paraphrase_ui.llm_client import Client
-
-    client = Client(base_url, model, os.environ.get("SCENETALK_LLM_KEY", "").strip(), temperature, max_tokens, timeout)
+    client = open_client(base_url, model, temperature, max_tokens, timeout)
     corpus = Corpus(corpus_path)
     available = sum(1 for _ in corpus.dialogs(split))
     if not available:

@@ -64,6 +64,8 @@ class Catalog:
 
     def _constraint(self, name: str, operator: str, value: object) -> Constraint:
         slot = self.slots[name]
+        if value is None or isinstance(value, list | tuple | Mapping):
+            raise InputError(f"{name} takes one word or number")
         # The shopper says "couches" where the catalog has "sofa".
         senses = lexicon_of(self._domain).senses.get(words_of(str(value)), ())
         meant = next((one.meaning for one in senses if one.slot == name and one.kind != "name"), str(value))

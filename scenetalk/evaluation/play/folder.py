@@ -23,6 +23,7 @@ class Run(Record):
     patience: int
     meanings: bool  # it was given the shopper's words parsed
     planned: int  # episodes; fewer are played if the run is stopped
+    model_options: dict[str, float] | None = None  # for a model behind a server
 
 
 def claim_run(out: Path, run: Run) -> None:

@@ -1,44 +1,84 @@
 """A corpus as the subject of a report."""
 
+import re
+from collections.abc import Mapping
+from difflib import SequenceMatcher
 from functools import cache
 
 from ontology.dialog import Dialog, Turn, Utterance
 from ontology.domain import Domain
 from ontology.view import View
 from paraphrase_ui.tasks import frame_size
-from scenetalk.evaluation.report.subject import Attributes, Line, Reference, Round, Stage, Subject, Talk, slot_label
+from scenetalk.corpus.reader import Corpus
+from scenetalk.evaluation.report.subject import (
+    Attributes,
+    Heard,
+    Line,
+    Reference,
+    Round,
+    Stage,
+    Subject,
+    Talk,
+    slot_label,
+)
 from scenetalk.formats.frames import attribute_text, condition_text, user_conditions
 from scenetalk.formats.paraphrase_text import WordedCorpus, source_of
 
+_WORD = re.compile(r"[\w-]+")
+
 
 def corpus_subject(corpus: WordedCorpus) -> Subject:
+    templates = _garbled_templates(corpus)
     return Subject(
         kind="corpus",
         provenance=f"seed {corpus.manifest.seed} · fingerprint {corpus.manifest.fingerprint[:12]}",
         notes=corpus.provenance(),
         size=sum(corpus.dialog_counts().values()),
-        talks=map(_talk, corpus.dialogs()),
-        stage=cache(lambda view_id: _stage(corpus.view(view_id))),
+        talks=(_talk(dialog, templates) for dialog in corpus.dialogs()),
+        stage=cache(lambda view_id: stage_of(corpus.view(view_id))),
         picture=corpus.picture,
-        items={name: _items(domain) for name, domain in corpus.domains.items()},
+        items={name: items_of(domain) for name, domain in corpus.domains.items()},
     )
 
 
-def _talk(dialog: Dialog) -> Talk:
-    return Talk(
-        dialog.id, dialog.domain, dialog.split, dialog.style, dialog.views, [_round(turn) for turn in dialog.turns]
-    )
+def _garbled_templates(corpus: WordedCorpus) -> dict[tuple[int, int], str]:
+    """By dialog and turn. Noise fell on the template's words, so a paraphrase does not show what it changed."""
+    if not (corpus.sources and corpus.manifest.settings.dialog.get("noise")):
+        return {}
+    return {
+        (dialog.id, number): turn.user.text
+        for dialog in Corpus(corpus.path).dialogs()
+        for number, turn in enumerate(dialog.turns)
+        if turn.heard
+    }
 
 
-def _round(turn: Turn) -> Round:
+def _talk(dialog: Dialog, templates: Mapping[tuple[int, int], str]) -> Talk:
+    rounds = [
+        _round(turn, templates.get((dialog.id, number), turn.user.text)) for number, turn in enumerate(dialog.turns)
+    ]
+    return Talk(dialog.id, dialog.domain, dialog.split, dialog.style, dialog.views, rounds)
+
+
+def _round(turn: Turn, template: str) -> Round:
     asked = [slot_label(condition.slot, condition_text(condition)) for condition in user_conditions(turn)]
-    if turn.heard:
-        asked.append(f"heard as: {turn.heard.text}")
     told = [slot_label(value.slot, condition_text(value), value.objects) for value in turn.assistant.values]
-    return Round(turn.view, _line(turn.user, asked), _line(turn.assistant, told))
+    heard = misheard(template, turn.heard.text) if turn.heard else None
+    return Round(turn.view, line_of(turn.user, asked), line_of(turn.assistant, told), heard)
 
 
-def _line(utterance: Utterance, values: list[str]) -> Line:
+def misheard(said: str, heard: str) -> Heard:
+    words = list(_WORD.finditer(heard))
+    edits = SequenceMatcher(None, _WORD.findall(said), [word[0] for word in words], autojunk=False).get_opcodes()
+    changed = [
+        (words[first].start(), words[after - 1].end())
+        for edit, _, _, first, after in edits
+        if edit in ("replace", "insert")
+    ]
+    return Heard(heard, changed)
+
+
+def line_of(utterance: Utterance, values: list[str]) -> Line:
     slots = [
         *values,
         *[f"{name.slot}?" for name in utterance.requested],
@@ -61,14 +101,14 @@ def _line(utterance: Utterance, values: list[str]) -> Line:
     )
 
 
-def _stage(view: View) -> Stage:
+def stage_of(view: View) -> Stage:
     objects = [
         (seen.id, seen.item, seen.box.left, seen.box.top, seen.box.width, seen.box.height) for seen in view.objects
     ]
     return Stage(view.store, *frame_size(view), objects)
 
 
-def _items(domain: Domain) -> dict[str, Attributes]:
+def items_of(domain: Domain) -> dict[str, Attributes]:
     slots = [domain.noun, *(slot for slot in domain.slots if slot != domain.noun)]
     return {
         item.id: [(slot, attribute_text(item.attributes[slot])) for slot in slots if slot in item.attributes]

@@ -25,12 +25,17 @@ def write_report(subject: Subject, path: Path) -> Json:
     """Write the page and return its figures, which cover every dialog."""
     try:
         _refuse_other_file(path)
-        with atomic_open(path) as file:
-            figures, contents = _contents(subject, path.parent)
-            page = _environment().get_template("page.html").generate(contents)
-            file.writelines(piece.encode() for piece in page)
+        return write_page(subject, path, "page.html")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; name another file with --out") from error
+
+
+def write_page(subject: Subject, path: Path, template: str, **more: object) -> Json:
+    """The template extends frame.html, which holds the dialog browser."""
+    with atomic_open(path) as file:
+        figures, contents = _contents(subject, path.parent)
+        page = _environment().get_template(template).generate(contents, **more)
+        file.writelines(piece.encode() for piece in page)
     return figures
 
 
@@ -46,11 +51,13 @@ def _contents(subject: Subject, page_folder: Path) -> tuple[Json, Json]:
     tally = Tally(subject)
     rows_by_view: dict[str, list[bytes]] = {}
     shown_views: dict[str, None] = {}
+    noisy = False
     for number, talk in enumerate(subject.talks):
         tally.add(talk)
         if number % stride == 0:
             rows_by_view.setdefault(talk.rounds[0].view, []).append(_json(talk))
             shown_views.update(dict.fromkeys(talk.views))
+            noisy = noisy or any(each.heard for each in talk.rounds)
     figures = tally.figures()
     rows = _dealt(rows_by_view)
     stages = {view: stage for view in shown_views if (stage := subject.stage(view))}
@@ -62,6 +69,7 @@ def _contents(subject: Subject, page_folder: Path) -> tuple[Json, Json]:
         "shown": len(rows),
         "batch_size": BATCH,
         "batches": _batches(rows),
+        "noisy": noisy,
         "staged": bool(stages),
         "scenery": _packed(_json({"views": stages, "items": subject.items})),
         "pictures": copies({view: path for view in stages if (path := subject.picture(view))}, page_folder),

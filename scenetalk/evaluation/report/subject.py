@@ -1,4 +1,4 @@
-"""What a report is about, whether it came from a corpus or a SIMMC file. None always means that the files do not tell.
+"""What a report is about: a corpus, a SIMMC file or live play. In a line, None means that the files do not tell.
 
 The tuples go into the page as arrays, and browser.js names their parts in the same order.
 """
@@ -6,7 +6,7 @@ The tuples go into the page as arrays, and browser.js names their parts in the s
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ontology.dialog import Span
 
@@ -31,10 +31,43 @@ class Line(NamedTuple):
     author: str | None  # "human" or "model", for a paraphrase
 
 
+class Heard(NamedTuple):
+    """The user's words after noise."""
+
+    text: str
+    changed: list[Span]
+
+
+class Note(NamedTuple):
+    tone: Literal["good", "bad", "plain"]
+    text: str
+
+
+class Judgement(NamedTuple):
+    """What came of a live reply."""
+
+    fault: str | None  # stands in for a malformed one
+    notes: list[Note]
+    reward: int
+    ending: Note | None  # of the goal, if this turn is its last
+
+
 class Round(NamedTuple):
     view: str
     user: Line
     assistant: Line
+    heard: Heard | None = None
+    judgement: Judgement | None = None
+
+
+class Played(NamedTuple):
+    """What a live episode has beyond a dialog."""
+
+    seed: int
+    reward: int
+    farewell: str
+    goals: list[tuple[str, str]]  # kind and result
+    troubles: list[str]  # the names of the filters that it passes
 
 
 class Talk(NamedTuple):
@@ -44,6 +77,7 @@ class Talk(NamedTuple):
     style: str | None
     views: tuple[str, ...]  # a SIMMC file may name one that its turns never reach
     rounds: list[Round]
+    played: Played | None = None
 
 
 class Stage(NamedTuple):

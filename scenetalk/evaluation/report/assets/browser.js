@@ -6,10 +6,18 @@ const readMention = ([span, kind, role, objects, candidates]) =>
   ({ start: span?.[0], end: span?.[1], kind, role, objects, candidates });
 const readUtterance = ([act, text, objects, mentions, slots, slotSpans, author]) =>
   ({ act, text, objects, mentions: mentions.map(readMention), slots, slotSpans: slotSpans.map(readSpan), author });
-function readDialog([id, domain, split, style, views, rounds]) {
-  const turns = rounds.map(([view, user, assistant]) => ({ view, user: readUtterance(user), assistant: readUtterance(assistant) }));
-  return { id, domain, split, style, turns, views };
-}
+const readHeard = ([text, changed]) => ({ text, changed: changed.map(readSpan) });
+const readJudgement = ([fault, notes, reward, ending]) => ({ fault, notes, reward, ending });
+const readPlayed = ([seed, reward, farewell]) => ({ seed, reward, farewell });
+const readTurn = ([view, user, assistant, heard, judgement]) => ({
+  view,
+  user: readUtterance(user),
+  assistant: readUtterance(assistant),
+  heard: heard && readHeard(heard),
+  judgement: judgement && readJudgement(judgement),
+});
+const readDialog = ([id, domain, split, style, views, rounds, played]) =>
+  ({ id, domain, split, style, views, turns: rounds.map(readTurn), played: played && readPlayed(played) });
 
 // A batch is unpacked once.
 const batches = [...document.querySelectorAll(".batch")].map((node) => {
@@ -20,15 +28,23 @@ const [dialogCount, batchSize] = [Number(byId("cards").dataset.dialogs), Number(
 
 // Filters go by the tuples themselves, which is much quicker than naming the parts of them all.
 const anyUtterance = (test) => (row, value) => row[5].some((round) => test(round[1], value) || test(round[2], value));
-const hasWords = anyUtterance(([, text], words) => text?.toLowerCase().includes(words));
+const textsOf = ([, user, assistant, heard, judgement]) => [user[1], assistant[1], heard?.[0], judgement?.[0]];
+const hasWords = (row, words) => row[5].some((round) => textsOf(round).some((text) => text?.toLowerCase().includes(words)));
+const hasNumber = (row, wanted) => row[0] === wanted || row[6]?.[0] === wanted; // an episode also goes by its seed
+const hasTrouble = (name) => (row) => row[6][4].includes(name);
 const FILTERS = {
-  text: (row, text) => (/^#\d+$/.test(text) ? row[0] === Number(text.slice(1)) : hasWords(row, text.toLowerCase())),
+  text: (row, text) => (/^#\d+$/.test(text) ? hasNumber(row, Number(text.slice(1))) : hasWords(row, text.toLowerCase())),
   domain: ([, domain], wanted) => domain === wanted,
   split: ([, , split], wanted) => split === wanted,
   act: anyUtterance(([act], wanted) => act === wanted),
   kind: anyUtterance(([, , , mentions], wanted) => mentions.some(([, kind]) => kind === wanted)),
   ambiguous: anyUtterance(([act]) => act === "REQUEST:DISAMBIGUATE"),
   twoViews: ([, , , , views]) => views.length > 1,
+  misheard: (row) => row[5].some(([, , , heard]) => heard),
+  goal: (row, wanted) => row[6][3].some(([kind]) => kind === wanted),
+  result: (row, wanted) => row[6][3].some(([, result]) => result === wanted),
+  failed: hasTrouble("failed"),
+  wrongItems: hasTrouble("wrongItems"),
 };
 
 // A page of the dialogs that pass the filters, and how many do.
@@ -53,7 +69,7 @@ async function showPage(start) {
   if (request !== latestRequest) return;
   first = start;
   byId("cards").replaceChildren(...page.map((row) => new DialogCard(readDialog(row)).node));
-  if (!page.length) byId("cards").append(html("p", { class: "nothing" }, "No dialog passes these filters."));
+  if (!page.length) byId("cards").append(html("p", { class: "nothing" }, `No ${byId("cards").dataset.noun} passes these filters.`));
   byId("range").value = `${page.length ? `${number(first + 1)}–${number(first + page.length)}` : 0} of ${number(total)}`;
   byId("previous").disabled = first === 0;
   byId("next").disabled = first + PAGE_SIZE >= total;
@@ -74,5 +90,7 @@ for (const bar of document.querySelectorAll("[data-filter]")) {
     showPage(0);
   };
 }
+// Pictures stick below the toolbar, which may wrap.
+new ResizeObserver(() => byId("cards").style.setProperty("--toolbar", `${byId("filters").offsetHeight}px`)).observe(byId("filters"));
 await showPage(0);
 for (const batch of batches) await batch(); // ready for the first search

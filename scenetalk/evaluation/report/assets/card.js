@@ -21,6 +21,15 @@ function pictureSources(viewId) {
 const roleTone = ({ role }) => (role === "option" ? "anchor" : role);
 const toneOf = (mention) => (mention.candidates.length ? "ambiguous" : roleTone(mention));
 const numbers = (ids) => ids.map((id) => `#${id}`).join(", ");
+const signed = (value) => (value < 0 ? `−${-value}` : value > 0 ? `+${value}` : "0");
+const noteNode = ([tone, text]) => html("span", { class: `note ${tone}` }, text);
+
+function judgementNodes({ notes, reward, ending }) {
+  return [
+    html("p", { class: "judgement" }, ...notes.map(noteNode), html("b", { title: "Reward" }, signed(reward))),
+    ending ? html("p", { class: "ending" }, noteNode(ending)) : "",
+  ];
+}
 
 class DialogCard {
   constructor(dialog) {
@@ -34,17 +43,23 @@ class DialogCard {
       tab.onclick = () => this.show(id);
       return tab;
     });
+    const { played } = dialog;
     const header = html(
       "header", {},
-      html("h2", {}, `Dialog ${dialog.id}`),
-      ...[dialog.domain, dialog.split, dialog.style, !this.staged && dialog.views[0]]
+      html("h2", {}, `${played ? "Episode" : "Dialog"} ${dialog.id}`),
+      played ? noteNode([played.reward > 0 ? "good" : "bad", `return ${signed(played.reward)}`]) : "",
+      ...[played && `seed ${played.seed}`, dialog.domain, dialog.split, dialog.style, !this.staged && dialog.views[0]]
         .filter(Boolean).map((tag) => html("span", { class: "tag" }, tag)),
       html("div", { class: "tabs" }, ...(this.staged && this.tabs.length > 1 ? this.tabs : [])),
     );
     this.node = html(
       "article", { class: this.staged ? "dialog" : "dialog bare", "data-dialog": dialog.id },
       this.staged ? html("figure", {}, header, this.stage, this.caption) : header,
-      html("ol", { class: "turns" }, ...dialog.turns.map((turn, index) => this.turnNode(turn, index))),
+      html(
+        "ol", { class: "turns" },
+        ...dialog.turns.map((turn, index) => this.turnNode(turn, index)),
+        played ? html("li", { class: "turn farewell" }, html("p", { class: "utterance user" }, played.farewell)) : "",
+      ),
     );
     this.show(dialog.views[0]);
   }
@@ -57,6 +72,7 @@ class DialogCard {
       moved ? html("p", { class: "move" }, `They move to ${place}`) : "",
       this.utteranceNode(turn, "user"),
       this.utteranceNode(turn, "assistant"),
+      ...(turn.judgement ? judgementNodes(turn.judgement) : []),
     );
     node.onpointerenter = () => this.show(turn.view);
     return node;
@@ -71,13 +87,26 @@ class DialogCard {
     const wordless = mentions.filter((mention) => !worded.includes(mention)).map((mention) =>
       this.mentionNode(mention, turn, [mention.objects.length ? numbers(mention.objects) : `any of ${numbers(mention.candidates)}`]));
     const labels = [...new Set(slots), !wordless.length && objects?.length && numbers(objects), author && `${author} text`];
+    const fault = speaker === "assistant" && turn.judgement?.fault;
+    const standIn = fault ? html("code", {}, fault) : html("em", {}, text === null ? "withheld" : "no words");
     return html(
-      "div", { class: `utterance ${speaker}` },
-      html("p", {}, ...(text === null ? [html("em", {}, "withheld")] : this.markUp(letters, 0, letters.length, spans, turn))),
+      "div", { class: `utterance ${speaker}${fault ? " malformed" : ""}` },
+      html("p", {}, ...(text ? this.markUp(letters, 0, letters.length, spans, turn) : [standIn])),
       html(
         "div", { class: "labels" },
         act ? html("b", {}, act) : "", ...labels.filter(Boolean).map((label) => html("span", {}, label)), ...wordless,
       ),
+      speaker === "user" && turn.heard ? this.heardNode(turn) : "",
+    );
+  }
+
+  heardNode(turn) {
+    const letters = Array.from(turn.heard.text);
+    const spans = turn.heard.changed.map((span) => ({ ...span, misheard: true }));
+    return html(
+      "div", { class: "heard" },
+      html("b", {}, turn.user.author ? "Template heard as" : "Heard as"),
+      html("span", {}, ...this.markUp(letters, 0, letters.length, spans, turn)),
     );
   }
 
@@ -89,9 +118,10 @@ class DialogCard {
       const span = spans.shift();
       const [from, to] = [Math.max(span.start, cursor), Math.min(span.end, end)];
       const inner = this.markUp(letters, from, to, spans, turn);
+      const [tag, attributes] = span.misheard ? ["mark", {}] : ["span", { class: "value" }];
       nodes.push(
         letters.slice(cursor, from).join(""),
-        span.role ? this.mentionNode(span, turn, inner) : html("span", { class: "value" }, ...inner),
+        span.role ? this.mentionNode(span, turn, inner) : html(tag, attributes, ...inner),
       );
       cursor = Math.max(cursor, to);
     }

@@ -155,10 +155,3 @@ const CHARTS = {
 };
 const figures = JSON.parse(byId("figures").textContent);
 for (const card of document.querySelectorAll("[data-chart]")) card.append(CHARTS[card.dataset.chart](figures[card.dataset.chart]));
-
-function showTab() {
-  document.body.dataset.tab = location.hash === "#dialogs" ? "dialogs" : "analysis";
-  scrollTo(0, 0);
-}
-addEventListener("hashchange", showTab);
-showTab();

@@ -1,0 +1,133 @@
+"""The page of a run: its figures, and its episodes in the report's dialog browser."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from ontology.acts import Intent
+from ontology.dialog import ApiCall
+from scenetalk.corpus.reader import Corpus
+from scenetalk.evaluation.play.folder import PAGE, Run, read_episodes
+from scenetalk.evaluation.play.records import Episode, PlayedGoal, PlayedTurn, Result, Verdict
+from scenetalk.evaluation.play.results import Figures, table_rows
+from scenetalk.evaluation.report.from_corpus import items_of, line_of, misheard, stage_of
+from scenetalk.evaluation.report.page import write_page
+from scenetalk.evaluation.report.subject import (
+    Judgement,
+    Line,
+    Note,
+    Played,
+    Reference,
+    Round,
+    Subject,
+    Talk,
+    slot_label,
+)
+from scenetalk.formats.frames import condition_text
+
+VERDICTS: dict[Verdict, Note] = {
+    "served": Note("good", "Served as meant"),
+    "misinformed": Note("bad", "Untrue, but the shopper cannot tell"),
+    "wrong": Note("bad", "Not what the shopper meant"),
+    "unanswered": Note("bad", "Does not answer the request"),
+    "malformed": Note("bad", "The shopper cannot follow"),
+    "yes": Note("plain", "The guess is right"),
+    "no": Note("plain", "The guess is wrong"),
+    "choice": Note("plain", "What is meant is among the options"),
+    "open": Note("plain", "The shopper must say it again"),
+}
+ENDINGS: dict[Result, Note] = {
+    "met": Note("good", "met"),
+    "declined": Note("plain", "declined, as nothing fits"),
+    "spoiled": Note("bad", "spoiled by a wrong item"),
+    "misinformed": Note("bad", "misinformed"),
+    "gave_up": Note("bad", "the shopper gave up"),
+}
+MALFORMED = "malformed"  # stands for the act, so that the browser can filter by it
+
+
+def write_run_page(out: Path, corpus: Corpus, run: Run, figures: Figures) -> None:
+    subject = Subject(
+        kind="run",
+        provenance=f"noise {run.noise:g} · seed {run.seed}",
+        notes=(),
+        size=figures.episodes,
+        talks=(_talk(number, episode) for number, episode in enumerate(read_episodes(out), 1)),
+        stage=cache(lambda view_id: stage_of(corpus.view(view_id))),
+        picture=corpus.picture,
+        items={name: items_of(domain) for name, domain in corpus.domains.items()},
+    )
+    shown = {"scores": figures, "score_rows": table_rows(figures), "settings": _settings(run), "endings": ENDINGS}
+    write_page(subject, out / PAGE, "play.html", run=run, **shown)
+
+
+def _settings(run: Run) -> list[tuple[str, object]]:
+    return [
+        ("Assistant", run.assistant),
+        ("Given the shopper's words parsed", "yes" if run.meanings else "no"),
+        *[(name.replace("_", " ").capitalize(), f"{value:g}") for name, value in (run.model_options or {}).items()],
+        ("Noise", f"{run.noise:g}"),
+        ("Patience, in turns for a goal", run.patience),
+        ("Seed", run.seed),
+        ("Splits", ", ".join(run.splits)),
+        ("Corpus fingerprint", run.corpus[:12]),
+    ]
+
+
+def _talk(number: int, episode: Episode) -> Talk:
+    turns = episode.turns
+    last_turns = {turn.goal: turn for turn in turns}
+    rounds = [_round(turn, episode.goals[turn.goal] if last_turns[turn.goal] is turn else None) for turn in turns]
+    troubles = {
+        "failed": any(ENDINGS[goal.result].tone == "bad" for goal in episode.goals),
+        "wrongItems": any(turn.wrong_items for turn in turns),
+    }
+    played = Played(
+        episode.seed,
+        sum(turn.reward for turn in turns),
+        episode.farewell,
+        [(goal.kind, goal.result) for goal in episode.goals],
+        [name for name, happened in troubles.items() if happened],
+    )
+    views = tuple(dict.fromkeys(turn.view for turn in turns))
+    return Talk(number, episode.domain, episode.split, episode.style, views, rounds, played)
+
+
+def _round(turn: PlayedTurn, ended: PlayedGoal | None) -> Round:
+    notes = [VERDICTS[turn.verdict]]
+    if turn.wrong_items:
+        notes.append(Note("bad", f"Wrongly in the cart: {_numbers(turn.wrong_items)}"))
+    if turn.needless:
+        notes.append(Note("bad", "Needless question"))
+    return Round(
+        turn.view,
+        line_of(turn.user, [slot_label(value.slot, condition_text(value)) for value in turn.user.values]),
+        _reply(turn),
+        misheard(turn.user.text, turn.heard) if turn.heard else None,
+        Judgement(turn.fault, notes, turn.reward, _ending(turn.goal, ended) if ended else None),
+    )
+
+
+def _ending(index: int, goal: PlayedGoal) -> Note:
+    tone, words = ENDINGS[goal.result]
+    remark = "" if goal.can_be_met or goal.result == "declined" else "; nothing in plain sight fits"
+    return Note(tone, f"Goal {index + 1}, {goal.kind.replace('_', ' ')}: {words}{remark}")
+
+
+def _reply(turn: PlayedTurn) -> Line:
+    reply, calls = turn.reply, [_call_label(call) for call in turn.calls]
+    if reply is None:
+        return Line(MALFORMED, "", (), [], calls, [], None)
+    role = "option" if reply.act is Intent.REQUEST_DISAMBIGUATE else "target"
+    references = [Reference(None, None, role, (id_,), ()) for id_ in reply.objects]
+    return Line(reply.act, reply.text, reply.objects, references, calls, [], None)
+
+
+def _call_label(call: ApiCall) -> str:
+    wanted = [slot_label(each.slot, condition_text(each)) for each in call.constraints]
+    found = f" → {_numbers(call.found) or 'nothing'}" if call.name in ("search", "similar") else ""
+    return f"{call.name}({', '.join(filter(None, [_numbers(call.objects), *wanted]))}){found}"
+
+
+def _numbers(ids: Iterable[int]) -> str:
+    return ", ".join(f"#{id_}" for id_ in ids)

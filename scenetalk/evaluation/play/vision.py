@@ -1,0 +1,161 @@
+"""A vision model as the assistant. It calls the catalog in plain JSON, so its server needs no support for tools."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+import orjson
+from pydantic import Field
+
+from ontology.records import InputError, Record, parse_record
+from ontology.slots import Slot
+from paraphrase_ui.llm import Reply
+from paraphrase_ui.llm_prompt import Message
+from scenetalk.evaluation.play.catalog import BOUNDS, Catalog
+from scenetalk.evaluation.play.records import Line, Observation
+from scenetalk.formats.chat import MARKS_NOTE, box_list, marked_picture
+
+INSTRUCTION = """\
+You are the assistant in a store, and serve a shopper who sees what you see. Their words may have been misheard.
+Reply with one JSON object and nothing else: {"act": ACT, "objects": [NUMBER, ...], "text": "what you say"}
+The acts are:
+INFORM:GET offers objects that fit a search (none if nothing fits), or answers a question about the objects meant.
+INFORM:COMPARE compares the objects meant.
+CONFIRM:ADD_TO_CART puts the objects in the cart, for good.
+REQUEST:DISAMBIGUATE asks which object is meant. Give your guess or the options as its objects, or none.
+Say every value that is asked for, exactly as the catalog has it and with its unit."""
+CALLS = """\
+Before a reply you may call the catalog up to {most} times. To do so, send one of these alone and wait for its result:
+{{"call": "search", "wanted": {{SLOT: VALUE, ...}}}} finds the objects in view that fit.
+{{"call": "similar", "object": NUMBER, "shared": [SLOT, ...], "wanted": {{SLOT: VALUE, ...}}}} finds others of the \
+same sort or, with "shared", with the same values in those slots.
+{{"call": "lookup", "objects": [NUMBER, ...]}} gives the values that cannot be seen.
+A number's VALUE may be a bound, as in {{"under": 50}}. The bounds are {bounds}.
+The slots are:
+{slots}"""
+READ = 20_000  # characters of a reply in which its JSON is looked for, after any reasoning
+_OPENING = re.compile(r'\{\s*"')
+
+
+class Call(Record):
+    call: Literal["search", "similar", "lookup"]
+    wanted: dict[str, Any] | None = None
+    referent: int | None = Field(None, alias="object")
+    shared: tuple[str, ...] | None = None
+    objects: tuple[int, ...] | None = None
+
+
+class Found(NamedTuple):
+    source: str
+    is_call: bool
+
+
+class VisionAssistant:
+    """Each turn is a fresh request that holds the observation, so the model knows nothing else."""
+
+    def __init__(self, ask: Callable[[Sequence[Message]], Reply], most_calls: int) -> None:
+        self._ask, self._most_calls = ask, most_calls
+        self._picture: tuple[str, bytes] | None = None  # of the latest view
+        self.usage = Counter[str]()
+
+    def reply(self, observation: Observation) -> str:
+        catalog = observation["catalog"]
+        messages = [
+            Message("system", _instruction(catalog.slots, self._most_calls)),
+            Message("user", _situation(observation), self._marked(observation)),
+        ]
+        calls_left = self._most_calls
+        while True:
+            text = self._answer(messages)
+            found = json_in(text)
+            if not (found and found.is_call and calls_left):
+                return found.source if found else text
+            calls_left -= 1
+            reminder = f"Calls left: {calls_left}." if calls_left else "No calls are left. Reply to the shopper."
+            result = json.dumps(_result(found.source, catalog))
+            messages += [Message("assistant", found.source), Message("user", f"{result}\n{reminder}")]
+
+    def _answer(self, messages: Sequence[Message]) -> str:
+        reply = self._ask(messages)
+        self.usage.update(
+            requests=1,
+            cut_off=reply.cut_off,
+            prompt_tokens=reply.prompt_tokens,
+            completion_tokens=reply.completion_tokens,
+        )
+        return reply.text.encode(errors="replace").decode()  # half a character could not be sent back
+
+    def _marked(self, observation: Observation) -> bytes | None:
+        if not observation["picture"]:
+            return None
+        if not self._picture or self._picture[0] != observation["view"]:
+            self._picture = observation["view"], marked_picture(observation["picture"], observation["boxes"])
+        return self._picture[1]
+
+
+def json_in(text: str) -> Found | None:
+    """The first object with an act or a call, whatever prose or code fence is around it."""
+    text = text.rpartition("</think>")[2][:READ]
+    for opening in _OPENING.finditer(text):
+        try:
+            fields, end = json.JSONDecoder().raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            continue
+        if "act" in fields or "call" in fields:
+            return Found(text[opening.start() : end], "act" not in fields)
+    return None
+
+
+def _result(source: str, catalog: Catalog) -> Mapping[str, object]:
+    try:
+        match call := parse_record(Call, orjson.loads(source), "call"):  # it refuses NaN and half characters
+            case Call(call="search", wanted=dict(wanted)):
+                return {"found": catalog.search(wanted)}
+            case Call(call="similar", referent=int(referent)):
+                return {"found": catalog.similar(referent, call.shared or (), call.wanted)}
+            case Call(call="lookup", objects=tuple(objects)):
+                return {"values": catalog.lookup(dict.fromkeys(objects))}
+        return {"error": 'search needs "wanted", similar needs "object", and lookup needs "objects"'}
+    except (InputError, orjson.JSONDecodeError) as error:
+        return {"error": str(error)}
+
+
+def _instruction(slots: Mapping[str, Slot], most_calls: int) -> str:
+    if not most_calls:
+        return INSTRUCTION
+    lines = "\n".join(_slot_line(name, slot) for name, slot in slots.items())
+    bounds = ", ".join(bound for bound in BOUNDS if bound != "is")
+    return f"{INSTRUCTION}\n\n{CALLS.format(most=most_calls, bounds=bounds, slots=lines)}"
+
+
+def _slot_line(name: str, slot: Slot) -> str:
+    notes = [
+        slot.words[0] != name and slot.words[0],
+        "can be seen" if slot.visible else "cannot be seen",
+        slot.kind == "number" and (f"a number in {slot.unit}" if slot.unit else "a number"),
+        bool(slot.grades) and f"may be searched as {' or '.join(slot.grades)}",
+    ]
+    return f"{name}: {', '.join(note for note in notes if note)}"
+
+
+def _situation(observation: Observation) -> str:
+    return "\n".join(
+        [
+            MARKS_NOTE if observation["picture"] else box_list(observation["size"], observation["boxes"]),
+            f"In the cart: {', '.join(map(str, observation['cart'])) or 'nothing'}.",
+            *map(_history_line, observation["history"]),
+            f"Shopper: {observation['text']}",
+            "Give your JSON.",
+        ]
+    )
+
+
+def _history_line(line: Line) -> str:
+    if line["speaker"] == "shopper":
+        return f"Shopper: {line['text']}"
+    if "act" not in line:
+        return "You: (a reply that was not in the form asked for)"
+    fields = {"act": line["act"], "objects": line.get("objects", []), "text": line["text"]}
+    return f"You: {json.dumps(fields, ensure_ascii=False)}"

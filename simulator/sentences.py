@@ -29,8 +29,10 @@ def shopper_utterance(move: Move, phrasing: Phrasing, lead: str, pair: bool) -> 
             rule = "compare.apart"
     if move.requested:
         rule = _name_slots(move, rule, phrasing, variables)
-    draft = f"{speaker.say(lead, {})} {speaker.say(rule, variables)}" if lead else speaker.say(rule, variables)
-    return phrasing.utterance(move, draft)
+    opening, words = speaker.say(lead, {}) if lead else "", speaker.say(rule, variables)
+    if opening.endswith(",") and not words.startswith(("I ", "I'")):
+        words = words[:1].lower() + words[1:]
+    return phrasing.utterance(move, f"{opening} {words}")
 
 
 def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, Any]) -> str:

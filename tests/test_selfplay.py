@@ -147,3 +147,11 @@ def test_a_template_that_drops_its_mention_is_refused(scenes):
     grammar = domain.grammar.model_copy(update={"rules": domain.grammar.rules | {"cart": {"plain": ("Sold!",)}}})
     with pytest.raises(InputError, match='rule "cart" leaves out'):
         play([(domain.model_copy(update={"grammar": grammar}), views)], 20)
+
+
+def test_a_request_goes_on_in_lower_case_after_a_lead_with_a_comma(dialogs):
+    leads = ("Hi, ", "Hello, ", "Okay, ", "Oh, ", "Hmm, ", "Alright, ", "Also, ")
+    texts = [turn.user.text for dialog in dialogs for turn in dialog.turns if turn.user.text.startswith(leads)]
+    starts = {text.split()[1].partition("'")[0] for text in texts}
+    assert {"show", "I"} <= starts
+    assert {word for word in starts if word.istitle()} == {"I"}

@@ -33,8 +33,8 @@ PATH = click.Path(path_type=Path)
 @click.option("--seed", type=int, default=0, metavar="N", help="Another seed draws other questions.")
 def command(corpus_path: Path, out: Path, answers: AnswerChoice, text: Text, wording: Path | None, seed: int) -> None:
     """Write questions about the dialogs of CORPUS into the folder OUT, as FriendsQA's JSON and as SQuAD's."""
-    grammar = read_wording(wording)
     corpus = WordedCorpus(corpus_path, text)
+    grammar = read_wording(wording, corpus.domains.values())
     questioner, dialogs = Questioner(corpus, grammar, seed), corpus.dialog_counts()
     claim_export(out, corpus, corpus.export_kind("generated questions"))
     counts: dict[str, int] = dict.fromkeys(corpus.splits, 0)

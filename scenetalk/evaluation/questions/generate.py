@@ -2,14 +2,14 @@
 
 import difflib
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from ontology.description import Description
 from ontology.dialog import Dialog
-from ontology.domain import Grammar, read_phrases
+from ontology.domain import Domain, Grammar, read_phrases
 from ontology.questions import KINDS, Answer, Kind, Passage, Question, question_id
 from ontology.records import InputError
 from ontology.streams import stream
@@ -30,16 +30,16 @@ ENOUGH_KINDS = 4
 CACHED_VIEWS = 64
 
 
-def read_wording(path: Path | None = None) -> Grammar:
+def read_wording(path: Path | None = None, domains: Iterable[Domain] = ()) -> Grammar:
     """The built-in wording, in which each rule of the file takes the place of the rule with its name."""
     rules = read_phrases(WORDING).rules
     own = read_phrases(path).rules if path else {}
-    known = {".".join(rule.split(".")[1:2]) for rule in rules if rule.startswith(KINDS)}
-    for rule in own:
-        kind, _, rest = rule.partition(".")
-        if rule not in rules and not (kind in KINDS and rest.partition(".")[0] in known):
-            close = difflib.get_close_matches(rule, rules, n=1, cutoff=0)[0]
-            raise InputError(f'{path}: rule "{rule}" words no question; did you mean "{close}"?')
+    names = {rule.partition(".")[2] for rule in rules if rule.startswith(KINDS)}
+    endings = {"", *(f".{domain.phrases_name(slot)}" for domain in domains for slot in domain.slots)}
+    known = {*rules, *(f"{kind}.{name}{ending}" for kind in KINDS for name in names for ending in endings)}
+    for rule in (rule for rule in own if rule not in known):
+        close = difflib.get_close_matches(rule, known, n=1, cutoff=0)[0]
+        raise InputError(f'{path}: rule "{rule}" words no question about this corpus; did you mean "{close}"?')
     return Grammar(rules=rules | own)
 
 

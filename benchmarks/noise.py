@@ -35,7 +35,7 @@ def main(corpus: Path, chart: Path, episodes: int) -> None:
 
 
 def play_all(env: ShopEnv, episodes: int) -> dict[str, list[Totals]]:
-    seeds, tallies = episode_seeds(env, 0, episodes), rehearse(env)
+    seeds, tallies = episode_seeds(0, episodes), rehearse(env)
     assistants = {name: make(env) for name, make in BY_RULE.items()}
     assistants |= {name: planning_assistant(env, planner, tallies) for name, planner in PLANNER_OF.items()}
     return {name: list(map(Totals.of, play(env, assistant, seeds))) for name, assistant in assistants.items()}

@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from scenetalk.evaluation.play.judging import judge
 from scenetalk.evaluation.play.planner import planning_assistant, rehearse
 from scenetalk.evaluation.play.players import built_in_assistant
 from scenetalk.evaluation.play.records import Action
-from scenetalk.evaluation.play.results import Totals, episode_seeds, figures_of, mean_of, play, share_of
+from scenetalk.evaluation.play.results import Totals, episode_seeds, figures_of, mean_count, mean_of, play, share_of
 from simulator.belief import Guess, in_order
 from simulator.moves import Move
 from simulator.wishes import Wish
@@ -59,7 +60,7 @@ def reply(act, objects=(), text=""):
 
 
 def figures(env, assistant, episodes):
-    return figures_of([Totals.of(episode) for episode in play(env, assistant, episode_seeds(env, 0, episodes))])
+    return figures_of([Totals.of(episode) for episode in play(env, assistant, episode_seeds(0, episodes))])
 
 
 def test_an_episode_depends_on_its_seed_alone(small_corpus):
@@ -151,7 +152,9 @@ def test_the_shopper_objects_only_to_offers_that_it_can_see_are_wrong(env):
     assert env.step(reply("INFORM:GET", [dearer(wish)]))[-1]["verdict"] == "misinformed"
 
 
-@pytest.mark.parametrize(("look", "verdict"), [("striped", "no"), ("", "open"), ("plaid", "no"), ("checked", "yes"), ("check", "yes")])
+@pytest.mark.parametrize(
+    ("look", "verdict"), [("striped", "no"), ("", "open"), ("plaid", "no"), ("checked", "yes"), ("check", "yes")]
+)
 def test_a_search_is_confirmed_by_its_words_and_not_by_a_turn_of_phrase(env, look, verdict):
     env.reset(seed=next(seed for seed in range(99) if env.scene_of(seed).domain == "fashion"))
     wanted = (Constraint(slot="type", value="coat"), Constraint(slot="pattern", value="checkered"))
@@ -264,6 +267,7 @@ def test_intervals_cover_the_truth_though_an_episodes_goals_go_together():
     assert np.mean([one.low <= 4 <= one.high for one in map(mean_of, samples)]) == pytest.approx(0.95, abs=0.035)
     assert share_of([(4, 4)] * 10).low == pytest.approx(0.722, abs=0.001)  # Wilson's, for 10 of 10
     assert share_of([(0, 0)]).mean is None
+    assert mean_count([0] * 10).high == pytest.approx(0.369, abs=0.001)
 
 
 def test_the_command_plays_a_users_class_and_keeps_its_folder_for_that_run(run, small_corpus, tmp_path):
@@ -276,6 +280,21 @@ def test_the_command_plays_a_users_class_and_keeps_its_folder_for_that_run(run, 
     run(*command)
     assert "holds other output" in run(*command, "--noise", 0.1, status=1).output
     assert (tmp_path / "episodes.jsonl").read_bytes() == episodes
+
+
+def test_a_failing_class_keeps_its_finished_episodes_unless_they_would_replace_a_whole_run(run, small_corpus, tmp_path):
+    def play_until(last, out):
+        source = f"""class Tiring:
+            episodes = 0
+            def reset(self): self.episodes += 1
+            def reply(self, observation): return 1 / ({last} + 1 - self.episodes)"""
+        (tmp_path / "mine.py").write_text(source)
+        with suppress(ZeroDivisionError):
+            run("play", small_corpus.path, out, "--assistant", f"{tmp_path}/mine.py:Tiring", "--episodes", 4)
+        results = json.loads((out / "results.json").read_text())
+        return results["assistant"], results["episodes"]
+
+    assert [play_until(last, tmp_path / "out") for last in (2, 4, 1)] == [("mine.py:Tiring", n) for n in (2, 4, 4)]
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def command(
     else:
         assistant = users_assistant(name) if ":" in name else built_in_assistant(name, env)
     run = Run(
-        assistant=model or name,
+        assistant=model or Path(name).name,
         corpus=env.corpus.manifest.fingerprint,
         splits=tuple(dict.fromkeys(scene.split for scene in env.scenes)),
         seed=seed or 0,
@@ -108,8 +108,10 @@ def command(
     kept = list(read_episodes(out)) if model and (out / EPISODES).exists() else []
     if kept:
         click.echo(f"Going on from the {len(kept):,} episodes in {out}. To start afresh, name a new folder.", err=True)
-    seeds = episode_seeds(env, run.seed, episodes)[len(kept) :]
-    played = _until_stopped(chain(kept, play(env, assistant, seeds)), stops)
+    seeds = episode_seeds(run.seed, episodes)[len(kept) :]
+    played: Iterable[Episode] = chain(kept, play(env, assistant, seeds))
+    if kept or not (out / EPISODES).exists():  # a part must not replace an earlier whole
+        played = _until_stopped(played, stops)
     figures = write_episodes(out, run, track(played, "Episodes", episodes, console=Console(stderr=True)))
     write_run_page(out, env.corpus, run, figures)
     if isinstance(assistant, VisionAssistant):

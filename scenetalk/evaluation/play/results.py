@@ -70,6 +70,7 @@ class Figures(Record):
 
 
 SHARES = ("success", "flawless")
+COUNTS = ("turns", "wrong_items", "needless_questions", "malformed")
 LABELS = {
     "success": "Goals met, of those that can be",
     "flawless": "Episodes with every goal served",
@@ -81,10 +82,8 @@ LABELS = {
 }
 
 
-def episode_seeds(env: ShopEnv, seed: int, count: int) -> list[int]:
-    """Those of a scene come together, so that it is set up once."""
-    seeds = [stream(seed, "episode", index).getrandbits(48) for index in range(count)]
-    return sorted(seeds, key=lambda one: env.scene_of(one).id)
+def episode_seeds(seed: int, count: int) -> list[int]:
+    return [stream(seed, "episode", index).getrandbits(48) for index in range(count)]
 
 
 def play(env: ShopEnv, assistant: Assistant, seeds: Iterable[int]) -> Iterator[Episode]:
@@ -99,17 +98,15 @@ def play(env: ShopEnv, assistant: Assistant, seeds: Iterable[int]) -> Iterator[E
 
 def figures_of(totals: Sequence[Totals]) -> Figures:
     results = Counter(result for one in totals for _, _, result in one.goals)
-    means = {name: mean_of([getattr(one, name) for one in totals]) for name in LABELS if name not in SHARES}
-    for name in means.keys() - {"reward"}:  # counts
-        if (low := means[name].low) is not None:
-            means[name] = means[name].model_copy(update={"low": max(0.0, low)})
+    counts = {name: mean_count([getattr(one, name) for one in totals]) for name in COUNTS}
     return Figures(
         episodes=len(totals),
         success=share_of([one.met_of_possible() for one in totals]),
         flawless=share_of([(all(result in ("met", "declined") for *_, result in one.goals), 1) for one in totals]),
         success_by_goal={kind: share_of([one.met_of_possible(kind) for one in totals]) for kind in get_args(GoalKind)},
         results={result: results[result] for result in get_args(Result)},
-        **means,
+        reward=mean_of([one.reward for one in totals]),
+        **counts,
     )
 
 
@@ -131,6 +128,14 @@ def mean_of(values: ArrayLike) -> Estimate:
         return Estimate(mean=mean)
     margin = float(stats.t.ppf(LEVEL, len(numbers) - 1) * numbers.std(ddof=1)) / math.sqrt(len(numbers))
     return Estimate(mean=mean, low=mean - margin, high=mean + margin)
+
+
+def mean_count(counts: Sequence[int]) -> Estimate:
+    """What never happened may still be rare: it gets Poisson's interval."""
+    if not any(counts):
+        return Estimate(mean=0, low=0, high=-math.log(1 - LEVEL) / len(counts))
+    estimate = mean_of(counts)
+    return estimate.model_copy(update={"low": estimate.low and max(0.0, estimate.low)})
 
 
 def share_of(counts: Sequence[tuple[int, int]]) -> Estimate:

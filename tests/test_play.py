@@ -21,6 +21,7 @@ from scenetalk.evaluation.play.players import built_in_assistant
 from scenetalk.evaluation.play.records import Action
 from scenetalk.evaluation.play.results import Totals, episode_seeds, figures_of, mean_count, mean_of, play, share_of
 from simulator.belief import Guess, in_order
+from simulator.catalog_api import CatalogApi
 from simulator.moves import Move
 from simulator.wishes import Wish
 
@@ -108,6 +109,21 @@ def test_the_shopper_answers_each_sort_of_question_and_then_gives_up(env):
     assert episode.goals[-1].result == "gave_up"
     with pytest.raises(RuntimeError):
         env.step(None)
+
+
+def test_a_question_that_names_half_the_view_learns_nothing_from_it(env):
+    observation, wish = reach(env, CART)
+    others = [id_ for id_ in observation["boxes"] if id_ not in wish.request.objects][:6]
+    questions = (reply("REQUEST:DISAMBIGUATE", named) for named in (others, [*others, *wish.request.objects]))
+    assert [env.step(question)[-1]["verdict"] for question in questions] == ["open", "open"]
+
+
+def test_a_right_offer_with_a_false_price_misinforms(env):
+    def found(wish):
+        return wish.search(CatalogApi(env.shopper.domain, env.shopper.ground)).found
+
+    _, wish = reach(env, SEARCH, found)
+    assert env.step(reply("INFORM:GET", found(wish)[:1], "This one is $1.23."))[-1]["verdict"] == "misinformed"
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def spanned(low: Cue, high: Cue, slot: str, reading: Reading) -> tuple[str, ...]
     scale = reading.lexicon.synonyms(slot).scale
     ends = [scale.index(s.meaning) for cue in (low, high) for s in cue.senses if s.slot == slot and s.meaning in scale]
     between = reading.words[low.end : high.start]
-    hyphen = reading.text[reading.tokens[low.end - 1].end : reading.tokens[high.start].start] == "-"
+    hyphen = reading.text[reading.tokens[low.end - 1].end : reading.tokens[high.start].start] in ("-", "\u2013")
     return scale[ends[0] : ends[1] + 1] if len(ends) == 2 and (hyphen or SIGNS["range"].is_all_of(between)) else ()
 
 

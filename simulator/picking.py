@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from ontology.description import MOST_COUNTED
 from simulator import habits
 from simulator.describer import Describer, Habits, Reading
 from simulator.draws import weighted_order
@@ -47,7 +48,8 @@ class Picker:
 
     def _clear(self, size: int) -> Pick | None:
         describer, focus = self.describer, self.ground.focus
-        if size > 1 and len(focus) > 1 and all(id_ in self.interest for id_ in focus) and self.rng.random() < 0.6:
+        is_a_group = 1 < len(focus) <= MOST_COUNTED  # a live assistant may offer any number at once
+        if size > 1 and is_a_group and all(id_ in self.interest for id_ in focus) and self.rng.random() < 0.6:
             together = describer.clear(focus, habits.SHOPPER)
             if together and self._can_be_told_apart(focus):
                 return Pick((together,))

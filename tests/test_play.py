@@ -118,6 +118,22 @@ def test_a_question_that_names_half_the_view_learns_nothing_from_it(env):
     assert [env.step(question)[-1]["verdict"] for question in questions] == ["open", "open"]
 
 
+def test_the_shopper_goes_on_after_an_offer_of_many_objects(env):
+    def found(wish):
+        return wish.search(CatalogApi(env.shopper.domain, env.shopper.ground)).found
+
+    def are_many_and_plain(wish):
+        interest = env.shopper.interest("compare")
+        return sum(id_ in interest for id_ in found(wish)) > 3
+
+    _, wish = reach(env, SEARCH, are_many_and_plain)
+    shopper = env.shopper
+    offers = [id_ for id_ in found(wish) if id_ in shopper.interest("compare")]
+    shopper.close_goal(Action(act="INFORM:GET", objects=offers), as_meant=True)
+    shopper.agenda[:] = ["compare"] * 20
+    assert max(len(shopper.open_goal().objects) for _ in range(20)) == 2
+
+
 def test_a_right_offer_with_a_false_price_misinforms(env):
     def found(wish):
         return wish.search(CatalogApi(env.shopper.domain, env.shopper.ground)).found

@@ -144,7 +144,7 @@ class _Conversation:
             wish, self.shopper.constraints = Wish.behind(request, self.shopper.constraints), ()
             again = ask_again(wish, reply.move, self.script[self.turns[-1].assistant], self.shopper.describer)
             if again is None or len(self.turns) == last_turn:
-                return ""
+                return "lead.enough" if again or not reply.call else ""
             request, self.shopper.constraints = again, () if again.targets else again.constraints
             reply = self._attempt(request, "lead.wrong" if reply.call else "lead.again")
         self.shopper.hear(request, reply.move)

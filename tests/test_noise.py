@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -66,6 +67,17 @@ def test_a_wrong_item_stays_in_the_cart_and_the_shopper_asks_again(noisy):
     for turn, following in mistakes:
         assert set(turn.heard.objects) <= set(following.state.cart)
     assert any(following.user.objects == turn.user.objects for turn, following in mistakes)
+
+
+def test_a_shopper_who_is_never_understood_says_that_it_moves_on(noisy):
+    leads = {
+        following.user.text.partition(".")[0]
+        for dialog in noisy
+        for turn, following in pairwise(dialog.turns)
+        if turn.heard and not turn.call and turn.view == following.view
+    }
+    again = {"Let me say that again", "Let me try again", "I'll say it again", "Once more"}
+    assert leads - again == {"Let's leave it there", "Let's move on", "We can leave that for now"}
 
 
 def test_each_word_is_garbled_at_the_rate_and_articles_follow(market):

@@ -125,6 +125,7 @@ def test_random_entries_read_as_if_written_into_dense_tables(saved, seed):
         ("", [1 / 3] * 3),
         ("start: uniform", [1 / 3] * 3),
         ("start: b", [0, 1, 0]),
+        ("start: a c", [0.5, 0, 0.5]),
         ("start: 2", [0, 0, 1]),
         ("start: 1 0 0", [1, 0, 0]),
         ("start:\n2.5e-1 .25 0.5", [0.25, 0.25, 0.5]),

@@ -104,10 +104,10 @@ class _Reader:
         if mode is None and tokens.skip("uniform"):
             return _uniform(count)
         named = np.zeros(count, bool)
-        if mode:
+        if mode or not NUMBER.fullmatch(tokens.word):  # published files list several names without "include" too
             while tokens.word not in SECTIONS:
                 named[self.states.read(tokens)] = True
-        elif NUMBER.fullmatch(tokens.word):
+        else:
             first = tokens.take()
             if INDEX.fullmatch(first) and int(first) < count and tokens.word in SECTIONS:
                 named[int(first)] = True
@@ -118,8 +118,6 @@ class _Reader:
                 if start[0] < 0 or abs(start.sum() - 1) > max(TOLERANCE, 5e-7 * count):
                     raise tokens.error(f"start must be probabilities that sum to 1, not to {start.sum():.7g}", line)
                 return start / float(start.sum())
-        else:
-            named[self.states.read(tokens)] = True
         possible = ~named if mode == "exclude" else named
         if not possible.any():
             raise tokens.error("start allows no state; allow at least one", line)

@@ -152,6 +152,12 @@ def test_figures_by_kind_and_rank(score, gold, file):
     assert figures(result["top_k"]["3"]) == [75, (200 + 200 / 3) / 4, 50]
 
 
+@pytest.mark.parametrize("saved", [json.dumps, lambda records: "\n".join(map(json.dumps, records))])
+def test_answers_may_be_records_with_ids_and_a_price_may_be_a_number(score, saved):
+    records = [{"id": "scene_How", **guess(1049.99, 0)}, {"id": "scene_What", **guess("T-shirt", 0)}]
+    assert figures(score(saved(records), "--predicted-only")) == [100, 100, 100]
+
+
 def test_what_is_not_an_answer_is_wrong_and_counted(score):
     predictions = {"scene_How": guess("1,049.99", "first"), "scene_Who": "Assistant", "other_Who": guess("A", 0)}
     result = score(predictions)
@@ -167,7 +173,9 @@ def test_what_is_not_an_answer_is_wrong_and_counted(score):
     [
         ('{"other_Who": "A"}', "check the split"),
         ('{"scene_Who": "A", "scene_Who": "B"}', "given twice"),
-        ("[]", "not a JSON object"),
+        ('{"id": "scene_Who", "text": "A"}\n{"id": "scene_Who", "text": "B"}', "given twice"),
+        ('["A"]', "not a JSON object"),
+        ("", "is empty"),
         ("{", "not valid JSON"),
     ],
 )

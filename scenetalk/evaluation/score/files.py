@@ -60,8 +60,19 @@ def read_text(path: Path) -> str:
 
 
 def _records(text: str, path: Path) -> Iterator[tuple[str, Any]]:
-    """The dialogs or turns of one JSON value, or of one a line. Python writes NaN and Infinity, so `json` reads."""
-    decoder, space = json.JSONDecoder(), re.compile(r"\s*")
+    """The dialogs or turns of one JSON value, or of one a line."""
+    for line, value in json_values(text, path, json.JSONDecoder()):
+        if isinstance(value, dict) and _id(value, DIALOG_IDS) is None:
+            value = _first(value, DIALOG_LISTS) if value.keys() & DIALOG_LISTS else value
+        if isinstance(value, list):
+            yield from ((f"{path}, item {number}", record) for number, record in enumerate(value, 1))
+        else:
+            yield f"{path}, line {line}", value
+
+
+def json_values(text: str, path: Path, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    """Each with the line on which it starts. Python writes NaN and Infinity, so `json` reads."""
+    space = re.compile(r"\s*")
     start, line, end = 0, 1, 0
     while (gap := space.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
@@ -70,12 +81,7 @@ def _records(text: str, path: Path) -> Iterator[tuple[str, Any]]:
             value, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}: not valid JSON: {error}") from error
-        if isinstance(value, dict) and _id(value, DIALOG_IDS) is None:
-            value = _first(value, DIALOG_LISTS) if value.keys() & DIALOG_LISTS else value
-        if isinstance(value, list):
-            yield from ((f"{path}, item {number}", record) for number, record in enumerate(value, 1))
-        else:
-            yield f"{path}, line {line}", value
+        yield line, value
 
 
 def _record_entries(record: object, place: str, task: Task) -> Iterator[Entry]:

@@ -11,7 +11,7 @@ import numpy as np
 from ontology.questions import KINDS, Question, exact_match, token_f1
 from ontology.records import InputError
 from scenetalk.evaluation.score.answers import Unreadable
-from scenetalk.evaluation.score.files import read_text
+from scenetalk.evaluation.score.files import json_values, read_text
 from scenetalk.evaluation.score.metrics import Figures, Rows, mean
 from scenetalk.formats.question_import import read_passages
 
@@ -92,13 +92,16 @@ def _read_predictions(path: Path) -> dict[str, Any]:
                 raise InputError(f'{path}: "{key}" is given twice, with different values; keep one of them')
         return merged
 
-    try:
-        predictions = json.loads(read_text(path), object_pairs_hook=without_conflicts)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from error
-    if not isinstance(predictions, dict):
-        raise InputError(f"{path}: not a JSON object; map each question's id to {SHAPE}")
-    return predictions
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path}: is empty; map each question's id to {SHAPE}")
+    pairs: list[tuple[str, Any]] = []
+    for line, value in json_values(text, path, json.JSONDecoder(object_pairs_hook=without_conflicts)):
+        for record in value if isinstance(value, list) else [value]:
+            if not isinstance(record, dict):
+                raise InputError(f"{path}, line {line}: not a JSON object; map each question's id to {SHAPE}")
+            pairs += [(str(record["id"]), record)] if "id" in record else record.items()
+    return without_conflicts(pairs)
 
 
 def _guesses(prediction: object) -> list[Guess]:
@@ -107,9 +110,11 @@ def _guesses(prediction: object) -> list[Guess]:
 
 def _guess(prediction: object) -> Guess:
     match prediction:
+        case {"text": int(number) | float(number), **rest}:  # a price or a rating, as a model may write it
+            return _guess(rest | {"text": str(number).removesuffix(".0")})
         case {"text": str(text), "utterance_id": place} if place is not None:
-            number = str(place).strip().removesuffix(".0").removeprefix("-")  # files write 7, "7" or 7.0
-            if not number.isdecimal() or len(number) > 9:
+            digits = str(place).strip().removesuffix(".0").removeprefix("-")  # files write 7, "7" or 7.0
+            if not digits.isdecimal() or len(digits) > 9:
                 raise Unreadable("its utterance_id is not a whole number")
             return Guess(text, int(float(place)))
         case {"text": str(text)} | str(text):

@@ -233,14 +233,19 @@ def test_the_catalog_takes_the_shoppers_words_and_refuses_nonsense(small_corpus)
     catalog, items = observation["catalog"], env.shopper.ground.appearance.items
     first = items[next(iter(observation["boxes"]))].attributes
     plural = catalog.slots["type"].plurals_for(first["type"])[-1].upper()
-    assert catalog.search({"type": plural, "price": {"at_most": first["price"]}}) == [
+    assert catalog.search({"type": plural, "price": {"at_most": np.int64(first["price"])}}) == [
         id_
         for id_ in observation["boxes"]
         if items[id_].attributes["type"] == first["type"] and items[id_].attributes["price"] <= first["price"]
     ]
-    for wanted in ({"hue": "red"}, {"price": "red"}, {"price": {"near": 3}}, {"type": {"under": 3}}):
+    for wanted in ({"hue": "red"}, {"price": "red"}, {"price": {"near": 3}}, {"type": {"under": 3}}, "sofa"):
         with pytest.raises(InputError):
             catalog.search(wanted)
+    for shared, message in (("brand", "no list"), (["price"], "is a number")):
+        with pytest.raises(InputError, match=message):
+            catalog.similar(next(iter(observation["boxes"])), shared)
+    with pytest.raises(InputError, match="no list"):
+        catalog.lookup(0)
 
 
 def test_with_no_noise_the_rule_assistant_meets_the_goals_and_a_random_one_does_not(small_corpus):

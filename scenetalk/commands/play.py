@@ -12,6 +12,7 @@ from rich.progress import track
 from ontology.records import InputError
 from scenetalk.commands import options
 from scenetalk.commands.model_server import open_client
+from scenetalk.corpus.summary import counted
 from scenetalk.evaluation.play.env import MOST_PATIENCE, PATIENCE, ShopEnv
 from scenetalk.evaluation.play.folder import (
     EPISODES,
@@ -157,5 +158,5 @@ def _until_stopped(episodes: Iterable[Episode], stops: list[BaseException]) -> I
 
 
 def _table(figures: Figures) -> str:
-    rows = [(f"{figures.episodes:,} episodes", "", "95% interval"), *table_rows(figures)]
+    rows = [(counted(figures.episodes, "episode"), "", "95% interval"), *table_rows(figures)]
     return "\n".join(f"{label:<34}{value:>8}   {interval}".rstrip() for label, value, interval in rows)

@@ -1,7 +1,8 @@
 """The catalog API as a player calls it: plain values in and out, and nothing that the picture should tell."""
 
 from collections.abc import Iterable, Mapping
-from typing import get_args
+from numbers import Real
+from typing import TypeVar, get_args
 
 from ontology.dialog import ApiCall
 from ontology.records import InputError, parse_record
@@ -11,6 +12,7 @@ from paraphrase_ui.checker.lexicon import lexicon_of
 from simulator.catalog_api import CatalogApi
 from simulator.ground import Ground
 
+T = TypeVar("T")
 Wanted = Mapping[str, object]  # {"color": "red", "price": {"under": 50}, "rating": "well-rated"}
 BOUNDS = tuple(operator for operator in get_args(Operator) if operator != "grade")
 
@@ -31,7 +33,10 @@ class Catalog:
     def similar(self, object_id: int, shared: Iterable[str] = (), wanted: Wanted | None = None) -> list[int]:
         """Other items of the same sort or, if `shared` names slots, with the same values in those."""
         (referent,) = self._known([object_id])
-        self.calls.append(self._api.similar(referent, tuple(map(self._slot, shared)), self._constraints(wanted or {})))
+        names = tuple(map(self._slot, _several(shared, "slots")))
+        if numbers := [name for name in names if self.slots[name].kind == "number"]:
+            raise InputError(f"{numbers[0]} is a number, which cannot be shared; search for it with a bound")
+        self.calls.append(self._api.similar(referent, names, self._constraints(wanted or {})))
         return list(self.calls[-1].found)
 
     def lookup(self, objects: Iterable[int]) -> dict[int, dict[str, Attribute]]:
@@ -45,7 +50,7 @@ class Catalog:
         }
 
     def _known(self, objects: Iterable[int]) -> tuple[int, ...]:
-        objects = tuple(objects)
+        objects = _several(objects, "ids")
         if unknown := [id_ for id_ in objects if id_ not in self._objects]:
             raise InputError(f"no object {unknown[0]!r}; give the id of a box")
         return objects
@@ -56,6 +61,8 @@ class Catalog:
         return name
 
     def _constraints(self, wanted: Wanted) -> tuple[Constraint, ...]:
+        if not isinstance(wanted, Mapping):
+            raise InputError(f"{wanted!r} is no table; map each slot to its value")
         return tuple(
             self._constraint(self._slot(name), operator, value)
             for name, condition in wanted.items()
@@ -75,6 +82,12 @@ class Catalog:
             return Constraint(slot=name, operator="grade", value=meant)
         if slot.kind != "number":
             raise InputError(f"{name} is no number; give a word for it")
-        if operator not in BOUNDS or not isinstance(value, int | float):
+        if operator not in BOUNDS or not isinstance(value, Real):
             raise InputError(f"{name} takes a number, or a table from one of {', '.join(BOUNDS)} to a number")
         return parse_record(Constraint, {"slot": name, "operator": operator, "value": float(value)}, name)
+
+
+def _several(given: Iterable[T], what: str) -> tuple[T, ...]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"{given!r} is no list; give a list of {what}")
+    return tuple(given)

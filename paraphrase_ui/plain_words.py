@@ -7,7 +7,7 @@ from typing import Literal
 
 from ontology.acts import Intent
 from ontology.description import Description
-from ontology.dialog import SlotValue, Utterance
+from ontology.dialog import SlotValue, Turn
 from ontology.domain import Domain
 from ontology.slots import Slot
 
@@ -38,7 +38,14 @@ HISTORIES = {
 }
 
 
-def purpose(utterance: Utterance, speaker: Speaker) -> str:
+def asks_to_hear_again(turn: Turn, speaker: Speaker) -> bool:
+    return speaker == "assistant" and turn.heard is not None and turn.call is None
+
+
+def purpose(turn: Turn, speaker: Speaker) -> str:
+    if asks_to_hear_again(turn, speaker):
+        return "The assistant did not understand, and asks to hear it again."
+    utterance = turn.user if speaker == "user" else turn.assistant
     if speaker == "user" or utterance.intent != Intent.INFORM_GET:
         return PURPOSES[utterance.intent]
     return "The assistant answers." if utterance.objects else "The assistant has nothing to point out."

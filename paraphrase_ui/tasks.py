@@ -8,7 +8,7 @@ import orjson
 from pydantic import Field
 
 from ontology.acts import Intent
-from ontology.dialog import Dialog, Mention, SlotName, SlotValue, Utterance, span_of
+from ontology.dialog import Dialog, Mention, SlotName, SlotValue, Turn, Utterance, span_of
 from ontology.domain import Domain
 from ontology.records import Record
 from ontology.view import Box, View
@@ -90,8 +90,8 @@ def make_task(dialog: Dialog, views: Sequence[View], domain: Domain, pictures: M
         turns=tuple(
             TaskTurn(
                 view=turn.view,
-                user=_utterance(turn.user, "user", domain),
-                assistant=_utterance(turn.assistant, "assistant", domain),
+                user=_utterance(turn, "user", domain),
+                assistant=_utterance(turn, "assistant", domain),
             )
             for turn in dialog.turns
         ),
@@ -104,11 +104,12 @@ def _view(view: View, picture: str | None) -> TaskView:
     return TaskView(id=view.id, picture=picture, width=width, height=height, boxes=boxes)
 
 
-def _utterance(utterance: Utterance, speaker: Speaker, domain: Domain) -> TaskUtterance:
+def _utterance(turn: Turn, speaker: Speaker, domain: Domain) -> TaskUtterance:
+    utterance = turn.user if speaker == "user" else turn.assistant
     return TaskUtterance(
         text=utterance.text,
         intent=utterance.intent,
-        purpose=purpose(utterance, speaker),
+        purpose=purpose(turn, speaker),
         values=tuple(_value(value, utterance, domain) for value in utterance.values),
         slots=tuple(_slots(utterance, domain)),
         mentions=tuple(_mention(mention, utterance.text, domain) for mention in utterance.mentions),

@@ -11,6 +11,7 @@ from ontology.acts import Intent
 from ontology.description import Description
 from ontology.dialog import Mention, SlotValue, Utterance
 from ontology.splits import HeldOut
+from paraphrase_ui.checker.verdict import Checker
 from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.check import dialog_faults
 from simulator.market import Market
@@ -78,6 +79,14 @@ def test_a_shopper_who_is_never_understood_says_that_it_moves_on(noisy):
     }
     again = {"Let me say that again", "Let me try again", "I'll say it again", "Once more"}
     assert leads - again == {"Let's leave it there", "Let's move on", "We can leave that for now"}
+
+
+def test_a_request_to_hear_it_again_is_reworded_as_one(small_corpus, noisy):
+    dialog, n = next((one, n) for one in noisy for n, turn in enumerate(one.turns) if turn.heard and not turn.call)
+    views = {view: small_corpus.view(view) for view in dialog.views}
+    checker = Checker(dialog, views, small_corpus.domains[dialog.domain])
+    verdicts = [checker.check(n, "assistant", text) for text in ("Pardon? Could you repeat that?", "Good choice!")]
+    assert [verdict.problems for verdict in verdicts] == [(), ("Ask to hear it again.",)]
 
 
 def test_each_word_is_garbled_at_the_rate_and_articles_follow(market):

@@ -7,6 +7,7 @@ from ontology.dialog import SlotName
 from paraphrase_ui.checker.lexicon import Sense
 from paraphrase_ui.checker.reading import Cue, Reading
 from paraphrase_ui.checker.setting import Setting
+from paraphrase_ui.plain_words import asks_to_hear_again
 
 # The sign that an intent needs, and what to say if it is absent.
 NEEDS = {
@@ -31,6 +32,8 @@ def purpose_faults(setting: Setting, reading: Reading, original: Reading, labell
     sign, advice = NEEDS.get(intent, ("", ""))
     if intent is Intent.INFORM_GET and speaker == "user":
         sign, advice = "likeness", "Ask for something similar."
+    elif asks_to_hear_again(setting.turn, speaker):
+        sign, advice = "repeating", "Ask to hear it again."
     # A domain's own phrases may do it in words that are not known here.
     if sign and not reading.signs(sign) and original.signs(sign):
         yield advice

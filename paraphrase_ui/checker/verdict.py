@@ -125,7 +125,7 @@ class _Comparison:
                 yield f"About the {word}", [] if cue else [f"Make clear that this is about the {word}."]
         labelled = {cue.start for cue in self.used} | {one.phrases[0].start for one in self.finder.found if one.phrases}
         yield (
-            purpose(self.utterance, setting.speaker).rstrip("."),
+            purpose(setting.turn, setting.speaker).rstrip("."),
             purpose_faults(setting, reading, self.original, labelled),
         )
         additions = Additions(self.finder, self.phrases, self.used, self._scenery())

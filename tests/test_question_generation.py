@@ -127,7 +127,7 @@ def test_reworded_dialogs_are_asked_about_in_their_new_words(small_corpus, passa
 def test_nearly_every_dialog_has_four_kinds(passages):
     assert sum(len(passage.questions) >= 4 for passage in passages) > 0.88 * len(passages)
     questions = [question for passage in passages for question in passage.questions]
-    assert all(question.text.lower().startswith((question.kind, "according")) for question in questions)
+    assert all(question.text.lower().startswith((question.kind, "according", "after which")) for question in questions)
     assert min(Counter(question.kind for question in questions)[kind] for kind in KINDS) > len(passages) / 2
     assert len({question.text for question in questions}) > 0.7 * len(questions)
 

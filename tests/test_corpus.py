@@ -141,6 +141,9 @@ def test_other_versions_do_not_mix_in_one_folder(tiny, tmp_path):
     edit_json(copy / "manifest.json", lambda manifest: manifest["versions"].update(numpy="1.0"))
     with pytest.raises(scenetalk.InputError, match=r"numpy is 1\.0 there"):
         scenetalk.generate(copy, **TINY)
+    edit_json(copy / "manifest.json", lambda manifest: manifest.update(fingerprint="of an older grammar"))
+    with pytest.raises(scenetalk.InputError, match="install those"):
+        scenetalk.generate(copy, **TINY)
 
 
 def test_generating_again_mends_damage_and_keeps_collected_work(tiny, tmp_path):

@@ -14,19 +14,19 @@ DIFFERENCES_NAMED = 3
 
 def refuse_another_recipe(out: Path, earlier: Recipe, wanted: Recipe) -> None:
     """All must be the same, except that pictures may be added."""
+    # Versions come first: another one may have other settings and phrases, which no command could repeat.
+    if differences := version_differences(earlier.versions, wanted.versions, "there", "now"):
+        raise InputError(
+            f"{out}: was made with other versions ({'; '.join(differences)}); install those, or name a new folder"
+        )
     if earlier.fingerprint != wanted.fingerprint:
         differences = [
             *_differences("seed", earlier.seed, wanted.seed),
             *_differences("", earlier.settings.model_dump(mode="json"), wanted.settings.model_dump(mode="json")),
             *_changed_inputs(earlier, wanted),
-            *version_differences(earlier.versions, wanted.versions, "there", "now"),
         ]
         cause = "; ".join(differences[:DIFFERENCES_NAMED]) or "its fingerprint differs"
         raise InputError(f"{out}: holds another corpus ({cause}); repeat its settings, or name a new folder")
-    if differences := version_differences(earlier.versions, wanted.versions, "there", "now"):
-        raise InputError(
-            f"{out}: was made with other versions ({'; '.join(differences)}); install those, or name a new folder"
-        )
     if earlier.picture is not None and wanted.picture is None:
         raise InputError(f"{out}: was started with pictures; leave out --no-images, or name a new folder")
     if earlier.picture is not None and earlier.picture != wanted.picture:

@@ -24,6 +24,8 @@ SUMMARIES = {
 
 
 class LazyGroup(click.Group):
+    """As `scenetalk.commands.groups.Subcommands`, which it cannot use: help imports none of our packages."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(SUMMARIES)
 

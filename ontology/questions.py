@@ -77,9 +77,8 @@ def passage_of(dialog: Dialog) -> Passage:
     return Passage(title=f"d{dialog.id:06d}", lines=tuple(lines))
 
 
-def question_id(title: str, kind: Kind, *, number: int = 1, paraphrased: bool = False) -> str:
-    """FriendsQA's ids end in the kind, so a passage's second question of a kind has its number before that."""
-    return f"{title}{f'_{number}' if number > 1 else ''}_{kind.title()}{'_Paraphrased' if paraphrased else ''}"
+def question_id(title: str, kind: Kind, *, paraphrased: bool = False) -> str:
+    return f"{title}_{kind.title()}{'_Paraphrased' if paraphrased else ''}"
 
 
 def normalized(text: str) -> str:

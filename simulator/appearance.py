@@ -9,7 +9,7 @@ from itertools import combinations, groupby
 from ontology.catalog import Item
 from ontology.domain import Domain
 from ontology.matching import last_word, names, word_values
-from ontology.slots import Slot
+from ontology.slots import Constraint, Slot
 from ontology.view import View
 from simulator.fit import NOTHING, Fit, Ids, exactly
 from simulator.market import Market
@@ -181,6 +181,11 @@ class Appearance:
                 fit = self._index(name).fit([value for _, value in look])
             self._fits[look] = fit
         return fit
+
+    def seen_to_meet(self, constraints: Iterable[Constraint]) -> Fit:
+        """What a search fits, as far as one can see."""
+        slots = self.domain.slots
+        return self.fit(tuple([(one.slot, str(one.value)) for one in constraints if slots[one.slot].visible]))
 
     def _index(self, name: str) -> "_SlotIndex":
         if name not in self._indexes:

@@ -57,7 +57,7 @@ class Assistant:
         for index, (description, fits) in enumerate(zip(heard.descriptions, readings, strict=True)):
             if not is_clear(description.count, fits):
                 self._open = OpenQuestion(heard, readings, index)
-                return Reply(self.question(description, fits, alone=len(readings) == 1))
+                return Reply(self._question(description, fits, alone=len(readings) == 1))
         return self.serve(heard, readings)
 
     def takes_for(self, description: Description) -> tuple[int, ...]:
@@ -76,7 +76,7 @@ class Assistant:
     def _understand(self, description: Description, among: Ids | None = None) -> Ids:
         return resolve(description, self.ground, among) or NOTHING
 
-    def question(self, description: Description, candidates: Ids, alone: bool) -> Move:
+    def _question(self, description: Description, candidates: Ids, alone: bool) -> Move:
         ground = self.ground
         ground.focus = ()
         move = Move(Intent.REQUEST_DISAMBIGUATE, "which" if description.count == 1 else "which.several")

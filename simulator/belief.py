@@ -20,7 +20,7 @@ from simulator.ground import Ground
 from simulator.moves import Heard
 from simulator.noise import Channel, mirrored
 from simulator.resolver import is_clear, resolve
-from simulator.searching import IN_SIGHT, updated
+from simulator.searching import BY_LAST_WORD, IN_SIGHT, updated, wanting
 
 Key = TypeVar("Key")
 Objects = tuple[int, ...]
@@ -31,7 +31,6 @@ MOST_READINGS = 80
 REVIVED = 0.001  # the prior of a reading that an earlier turn had dropped
 AMBIGUOUS = 0.5  # how readily a request leaves several objects open, against one that does not
 IN_FOCUS, SPOKEN_OF, ALL_STRANGERS = 3.0, 1.0, 5.0  # priors; the last is shared by all other objects
-BY_LAST_WORD = 0.7  # a search says "blue" for dark blue
 
 
 class Guess(NamedTuple):
@@ -169,15 +168,11 @@ class Belief:
 
     def _wishes(self, word: Constraint, rest: Search, ground: Ground) -> Iterator[tuple[Constraint, float]]:
         """What a shopper might want in this slot: mostly a value of something in sight that meets the rest."""
-        domain, appearance = self.channel.domain, ground.appearance
-        slot = domain.slots[word.slot]
+        slot, appearance = self.channel.domain.slots[word.slot], ground.appearance
         if not slot.visible:
             yield word, 1.0
             return
-        running = ground.sight.plain
-        for wanted in rest:
-            if domain.slots[wanted.slot].visible:
-                running &= appearance.fit(((wanted.slot, str(wanted.value)),)).sure
+        running = ground.sight.plain & appearance.seen_to_meet(rest).sure
         priors: defaultdict[str, float] = defaultdict(float)
         seen = Counter(value for id_ in sorted(running) for value in appearance.seen_values(id_, word.slot)[:1])
         for value, count in seen.items():
@@ -189,7 +184,7 @@ class Belief:
         for value, weight in ({str(word.value): 1.0} | stocked).items():
             priors[value] += elsewhere * weight
         for value, prior in priors.items():
-            yield Constraint(slot=word.slot, value=value), prior
+            yield wanting(word.slot, value), prior
 
     def _chance(self, wanted: Constraint, word: Constraint) -> float:
         if wanted.slot == word.slot and self.channel.domain.slots[word.slot].visible:

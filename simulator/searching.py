@@ -14,6 +14,7 @@ from simulator.market import Market
 from simulator.moves import Move
 
 IN_SIGHT = 0.93  # how often the shopper wants a sort of thing, or a look, that is plainly there
+BY_LAST_WORD = 0.7  # how often a search says "blue" for dark blue
 RESTATES_NOUN = 0.25
 COMMON = 0.3
 MOST_CONSTRAINTS = 4
@@ -46,7 +47,7 @@ class Searcher:
         for _ in range(draw({0: 28, 1: 52, 2: 18, 3: 2}, self.rng)):
             if extra := next(self.extras(constraints, opening), None):
                 constraints.append(extra)
-        return Move(Intent.REQUEST_GET, "browse", constraints=tuple(constraints))
+        return Move(Intent.REQUEST_GET, "browse" if opening else "browse.next", constraints=tuple(constraints))
 
     def _sort_of_thing(self) -> str:
         ground = self.ground
@@ -127,7 +128,7 @@ class Searcher:
             return self.rng.choice(bounds) if bounds else None
         if slot.visible and self.rng.random() < IN_SIGHT and (seen := self._seen_values(name, constraints)):
             value = self.rng.choice(seen)
-            return wanting(name, last_word(value) if slot.shades and self.rng.random() < 0.7 else value)
+            return wanting(name, last_word(value) if slot.shades and self.rng.random() < BY_LAST_WORD else value)
         values = self.market.values(name, noun)
         if noun is None:  # a rare value may not exist at all for this sort of thing
             values = {value: count for value, count in values.items() if count >= COMMON * len(self.domain.items)}
@@ -143,11 +144,8 @@ class Searcher:
 
     def _in_the_running(self, constraints: Sequence[Constraint]) -> list[int]:
         """Objects in plain sight, not yet spoken of, that visibly meet the visible constraints."""
-        objects = self.ground.sight.plain - self.ground.spoken_of
-        for wanted in constraints:
-            if self.domain.slots[wanted.slot].visible:
-                objects &= self.ground.appearance.fit(((wanted.slot, str(wanted.value)),)).sure
-        return sorted(objects)
+        ground = self.ground
+        return sorted((ground.sight.plain - ground.spoken_of) & ground.appearance.seen_to_meet(constraints).sure)
 
     def allows(self, constraints: Sequence[Constraint]) -> bool:
         """False if the constraints together ask for a held-out pair."""

@@ -95,22 +95,37 @@ class Simulator:
         self._stage = None
 
 
+class Visitor(Shopper):
+    """A shopper in one scene, with a style, a first view and perhaps a second."""
+
+    def __init__(self, simulator: Simulator, stage: Stage, split: str, rng: random.Random) -> None:
+        self.style = rng.choice(sorted(simulator.domain.grammar.styles))
+        first, self._next_sight = _choose_views(stage, simulator.settings, rng)
+        ground = Ground(stage.appearance, first)
+        withheld = [held_out for name, held_out in simulator.held_out.items() if name != split]
+        searcher = Searcher(ground, simulator.market, withheld, rng)
+        super().__init__(simulator.successors, Describer(ground, rng), searcher, simulator.settings)
+        self._goals_before_moving = rng.randint(1, max(1, min(4, len(self.agenda) - 1)))
+
+    def moves_on(self, goals_so_far: int) -> bool:
+        """Goes to its second view if the time has come, and says whether it did."""
+        if self._next_sight is None or goals_so_far < self._goals_before_moving:
+            return False
+        self.ground.move_to(self._next_sight)
+        self._next_sight = None
+        return True
+
+
 class _Conversation:
     def __init__(self, simulator: Simulator, stage: Stage, seed: int, index: int, split: str) -> None:
         self.simulator, self.index, self.split = simulator, index, split
         self.domain, settings = simulator.domain, simulator.settings
         # The shopper has a stream of its own, so nothing that the assistant knows can sway its opening.
-        rng, self.wording = stream(seed, "shopper", index), stream(seed, "wording", index)
-        self.style = rng.choice(sorted(self.domain.grammar.styles))
-        first, self.next_sight = choose_views(stage, settings, rng)
-        self.ground = Ground(stage.appearance, first)
-        withheld = [held_out for name, held_out in simulator.held_out.items() if name != split]
-        searcher = Searcher(self.ground, simulator.market, withheld, rng)
-        self.shopper = Shopper(simulator.successors, Describer(self.ground, rng), searcher, settings)
+        self.shopper = Visitor(simulator, stage, split, stream(seed, "shopper", index))
+        self.ground, self.wording = self.shopper.ground, stream(seed, "wording", index)
         assistant_rng = stream(seed, "assistant", index)
         self.assistant = Assistant(Describer(self.ground, assistant_rng), simulator.market)
         self.noise = stream(seed, "noise", index) if settings.noise else None
-        self.goals_before_moving = rng.randint(1, max(1, min(4, len(self.shopper.agenda) - 1)))
         self.script = Script()
         self.turns: list[DraftTurn] = []
         self.goals: list[Goal] = []
@@ -118,9 +133,8 @@ class _Conversation:
     def run(self) -> None:
         lead, most_turns = "lead.hello", self.simulator.settings.max_turns
         while self.shopper.agenda and len(self.turns) < most_turns:
-            if self.next_sight and len(self.goals) >= self.goals_before_moving:
-                self.ground.move_to(self.next_sight)
-                lead, self.next_sight = "lead.moved", None
+            if self.shopper.moves_on(len(self.goals)):
+                lead = "lead.moved"
             lead = self._pursue_goal(lead)
 
     def worded(self) -> Dialog:
@@ -129,7 +143,7 @@ class _Conversation:
             domain=self.domain.name,
             scene=self.ground.sight.view.scene,
             split=self.split,
-            style=self.style,
+            style=self.shopper.style,
             goals=tuple(self.goals),
             turns=tuple([turn.worded(self.script) for turn in self.turns]),
         )
@@ -203,9 +217,10 @@ class _Conversation:
             for one in heard.mentions
         )
         objects = tuple(id_ for mention in mentions for id_ in mention.objects)
-        wanted = meaning_of(heard).constraints
+        meaning = meaning_of(heard)
+        wanted = meaning.constraints
         if said.intent is Intent.INFORM_GET and objects:
-            wanted = self.assistant.api.similar(objects[0], meaning_of(heard).requested, wanted).constraints
+            wanted = self.assistant.api.similar(objects[0], meaning.requested, wanted).constraints
         elif said.intent is Intent.INFORM_REFINE:
             wanted = updated(self.shopper.constraints, wanted, ())
         if not self.shopper.searcher.allows(wanted):
@@ -214,14 +229,12 @@ class _Conversation:
 
     def _shopper_says(self, move: Move, lead: str) -> int:
         """Returns the number of the line in the script."""
-        speaker = Speaker(self.simulator.voice(self.style, self.split), self.wording)
-        if move.rule == "browse" and self.turns:
-            move.rule = "browse.next"
+        speaker = Speaker(self.simulator.voice(self.shopper.style, self.split), self.wording)
         phrasing, pair = Phrasing(self.domain, speaker, "user"), self.shopper.wants_a_pair(move)
         return self.script.add(partial(shopper_utterance, move, phrasing, lead, pair))
 
 
-def choose_views(stage: Stage, settings: DialogSettings, rng: random.Random) -> tuple[Sight, Sight | None]:
+def _choose_views(stage: Stage, settings: DialogSettings, rng: random.Random) -> tuple[Sight, Sight | None]:
     if rng.random() < settings.two_views and stage.walks:
         return rng.choice(stage.walks)
     return rng.choice(stage.sights), None

@@ -74,10 +74,10 @@ def summary_problem(tally: Tally, patience: int, giving_up: float) -> Problem:
 
 class SummaryPolicy:
     def __init__(self, tally: Tally, planner: str, patience: int, giving_up: float) -> None:
-        self.problem, self._patience = summary_problem(tally, patience, giving_up), patience
+        self._patience = patience
         beliefs = [_summary(chance, left, patience) for left in range(1, patience + 1) for chance in PLANNED_CHANCES]
         points = {"beliefs": np.array(beliefs)} if planner in ("pbvi", "grid") else {}
-        self._policy = PLANNERS[planner](self.problem, **points)
+        self._policy = PLANNERS[planner](summary_problem(tally, patience, giving_up), **points)
 
     def choose(self, chance: float, turns_left: int) -> Choice:
         return CHOICES[self._policy.action(_summary(chance, turns_left, self._patience))]

@@ -11,6 +11,7 @@ from simulator import habits
 from simulator.appearance import Appearance
 from simulator.catalog_api import CatalogApi
 from simulator.describer import Describer
+from simulator.ground import Ground
 from simulator.moves import Move, Reference
 
 SEARCHES = (Intent.REQUEST_GET, Intent.INFORM_REFINE, Intent.INFORM_GET)
@@ -28,8 +29,9 @@ class Wish(NamedTuple):
     def is_search(self) -> bool:
         return self.request.intent in SEARCHES
 
-    def search(self, api: CatalogApi) -> ApiCall:
+    def search(self, ground: Ground) -> ApiCall:
         """The call that serves a search, or a request for something similar."""
+        api = CatalogApi(ground.appearance.domain, ground)
         if self.request.targets:
             return api.similar(self.request.objects[0], self.request.requested, self.constraints)
         return api.search(self.constraints)
@@ -43,11 +45,8 @@ class Wish(NamedTuple):
 
 def look_wrong(offers: Iterable[int], search: ApiCall, appearance: Appearance) -> bool:
     """Whether a shopper can see that one of the offers is not what the search asks for."""
-    slots = appearance.domain.slots
-    looks = [((wanted.slot, str(wanted.value)),) for wanted in search.constraints if slots[wanted.slot].visible]
-    return any(
-        id_ in search.objects or any(id_ not in appearance.fit(look).possible for look in looks) for id_ in offers
-    )
+    possible = appearance.seen_to_meet(search.constraints).possible
+    return any(id_ in search.objects or id_ not in possible for id_ in offers)
 
 
 def ask_again(wish: Wish, reply: Move, words: Utterance, describer: Describer) -> Move | None:
@@ -56,7 +55,7 @@ def ask_again(wish: Wish, reply: Move, words: Utterance, describer: Describer) -
     if reply.intent is Intent.REQUEST_DISAMBIGUATE:
         noticed = True
     elif wish.is_search:
-        search = wish.search(CatalogApi(ground.appearance.domain, ground))
+        search = wish.search(ground)
         slots, wanted = ground.appearance.domain.slots, {(one.slot, one.value) for one in search.constraints}
         misquoted = any(slots[said.slot].visible and (said.slot, said.value) not in wanted for said in words.values)
         noticed = misquoted or look_wrong(reply.objects, search, ground.appearance)

@@ -21,7 +21,6 @@ from scenetalk.evaluation.play.players import built_in_assistant
 from scenetalk.evaluation.play.records import Action
 from scenetalk.evaluation.play.results import Totals, episode_seeds, figures_of, mean_count, mean_of, play, share_of
 from simulator.belief import Guess, in_order
-from simulator.catalog_api import CatalogApi
 from simulator.moves import Move
 from simulator.wishes import Wish
 
@@ -120,7 +119,7 @@ def test_a_question_that_names_half_the_view_learns_nothing_from_it(env):
 
 def test_the_shopper_goes_on_after_an_offer_of_many_objects(env):
     def found(wish):
-        return wish.search(CatalogApi(env.shopper.domain, env.shopper.ground)).found
+        return wish.search(env.shopper.ground).found
 
     def are_many_and_plain(wish):
         interest = env.shopper.interest("compare")
@@ -136,7 +135,7 @@ def test_the_shopper_goes_on_after_an_offer_of_many_objects(env):
 
 def test_a_right_offer_with_a_false_price_misinforms(env):
     def found(wish):
-        return wish.search(CatalogApi(env.shopper.domain, env.shopper.ground)).found
+        return wish.search(env.shopper.ground).found
 
     _, wish = reach(env, SEARCH, found)
     assert env.step(reply("INFORM:GET", found(wish)[:1], "This one is $1.23."))[-1]["verdict"] == "misinformed"

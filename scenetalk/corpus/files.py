@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from ontology.records import InputError
+from ontology.records import InputError, Record
 
 MARKER = ".scenetalk"  # says what kind of output a folder holds
 PARTIAL = ".partial"  # ends the name of whatever a killed writer leaves behind
@@ -51,3 +51,7 @@ def claim_folder(path: Path, kind: str) -> None:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def record_line(record: Record) -> bytes:
+    return record.model_dump_json().encode() + b"\n"

@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import fmean
 
 from ontology.domain import Domain, built_in_domains, find_domain, load_domain
-from ontology.records import InputError, Record, parse_record
+from ontology.records import InputError, parse_record
 from ontology.view import View
 from scenegen.studio import PictureSettings, SceneSettings, Studio
 from scenetalk.corpus.config import MAX_SCENES, Config, DialogConfig
-from scenetalk.corpus.files import file_hash
+from scenetalk.corpus.files import file_hash, record_line
 from scenetalk.corpus.held_out import check_held_out, split_shares
 from scenetalk.corpus.manifest import (
     MANIFEST,
@@ -68,7 +68,7 @@ def order_from_config(config: Config) -> Order:
     )
     files: dict[str, Source] = {}
     for name, domain in domains.items():
-        files[domain_file(name)] = _json(domain)
+        files[domain_file(name)] = record_line(domain)
         files |= {f"{source_folder(name)}/{own}": path for own, path in source_files(folders[name], domain).items()}
     scenes = plan_scenes(config.seed, settings, stores, splits)
     recipe = _recipe(config.seed, settings, config.picture if config.images else None, files, scenes)
@@ -98,8 +98,8 @@ def order_from_views(
         dialog=config.dialog.model_dump(mode="json"),
     )
     scenes = plan_imported_scenes(config.seed, settings, stores)
-    inputs: dict[str, Source] = {domain_file(name): _json(domains[name]) for name in stores}
-    inputs |= {scene_file(scene.id): _json(SceneViews(views=tuple(by_scene[scene.id]))) for scene in scenes}
+    inputs: dict[str, Source] = {domain_file(name): record_line(domains[name]) for name in stores}
+    inputs |= {scene_file(scene.id): record_line(SceneViews(views=tuple(by_scene[scene.id]))) for scene in scenes}
     kept = [view.id for scene in scenes for view in by_scene[scene.id] if view.id in pictures]
     files = inputs | {image_file("pictures", view_id): pictures[view_id] for view_id in kept}
     return Order(_recipe(config.seed, settings, None, inputs, scenes), files, domains, {})
@@ -164,7 +164,3 @@ def _domain_shares(config: Config, names: Sequence[str]) -> dict[str, dict[str, 
     given = {name: config.shares[name].model_dump() for name in names if name in config.shares}
     mean = {part: fmean([share[part] for share in given.values()] or [1]) for part in ("scenes", "dialogs")}
     return {name: given.get(name, mean) for name in names}
-
-
-def _json(record: Record) -> bytes:
-    return record.model_dump_json().encode() + b"\n"

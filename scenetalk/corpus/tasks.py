@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ontology.domain import Domain
-from ontology.records import InputError, Record, parse_record
+from ontology.records import InputError, parse_record
 from scenegen.studio import PictureSettings
-from scenetalk.corpus.files import atomic_open, atomic_write, file_hash
+from scenetalk.corpus.files import atomic_open, atomic_write, file_hash, record_line
 from scenetalk.corpus.manifest import (
     MANIFEST,
     UNFINISHED,
@@ -58,7 +58,7 @@ def make_scene(run: Run, planned: PlannedScene) -> Done:
         for shot in shots:
             _write_png(run.folder / image_file("masks", shot.view.id), shot.mask)
         scene = SceneViews(draw=draw, views=tuple(shot.view for shot in shots))
-        atomic_write(run.folder / name, _line(scene))
+        atomic_write(run.folder / name, record_line(scene))
         view_ids = tuple(view.id for view in scene.views)
     return Done(_hashes(run, name, *(image_file("masks", view_id) for view_id in view_ids)), view_ids)
 
@@ -67,7 +67,9 @@ def make_dialogs(run: Run, planned: PlannedScene, name: str, ids: range) -> Done
     if not (run.folder / name).exists():
         workshop = _workshop(run, threading.get_ident())
         with _collector_paused(), atomic_open(run.folder / name) as file:
-            file.writelines([_line(dialog) for dialog in workshop.dialogs(planned, _views(run, planned).views, ids)])
+            file.writelines(
+                [record_line(dialog) for dialog in workshop.dialogs(planned, _views(run, planned).views, ids)]
+            )
     return Done(_hashes(run, name))
 
 
@@ -112,10 +114,6 @@ def _workshop(run: Run, thread: int) -> Workshop:
 
 def _views(run: Run, planned: PlannedScene) -> SceneViews:
     return read_record(SceneViews, run.folder / scene_file(planned.id))
-
-
-def _line(record: Record) -> bytes:
-    return record.model_dump_json().encode() + b"\n"
 
 
 def _write_png(path: Path, pixels: NDArray[Any]) -> None:

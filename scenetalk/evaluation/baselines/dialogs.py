@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from ontology.records import InputError, Record, parse_record
-from scenetalk.formats.simmc_files import read_json
+from ontology.records import InputError, parse_record
+from scenetalk.formats.simmc_files import Foreign, read_json
 
 MAX_FILE_BYTES = 2**30
 
@@ -40,10 +40,6 @@ class Dialog:
     id: int
     domain: str
     turns: tuple[Turn, ...]
-
-
-class Foreign(Record):
-    model_config = ConfigDict(extra="ignore")
 
 
 class _Attributes(Foreign):

@@ -10,11 +10,11 @@ from pydantic import NonNegativeInt
 
 from ontology.records import InputError, parse_record
 from ontology.streams import stream_seed
-from scenetalk.evaluation.baselines.dialogs import MAX_FILE_BYTES, Dialog, Foreign, Frame
+from scenetalk.evaluation.baselines.dialogs import MAX_FILE_BYTES, Dialog, Frame
 from scenetalk.evaluation.baselines.model import Baseline
 from scenetalk.evaluation.baselines.scenes import Scenes
 from scenetalk.formats.output import Json
-from scenetalk.formats.simmc_files import read_json
+from scenetalk.formats.simmc_files import Foreign, read_json
 
 Task = Literal["state", "response", "retrieval"]
 Candidates = dict[int, dict[int, list[str]]]  # by dialog and turn

@@ -19,6 +19,7 @@ from scenetalk.corpus.reader import CACHED_SCENES, Corpus
 from scenetalk.evaluation.play.catalog import Catalog
 from scenetalk.evaluation.play.judging import can_be_met, judge
 from scenetalk.evaluation.play.records import (
+    ENDS_GOAL,
     Action,
     Episode,
     Line,
@@ -30,6 +31,7 @@ from scenetalk.evaluation.play.records import (
     Verdict,
 )
 from scenetalk.evaluation.play.shopper import LiveShopper
+from scenetalk.formats.pictures import boxes_of
 from simulator.noise import meaning_of
 from simulator.selfplay import Simulator, Stage
 from simulator.settings import DialogSettings
@@ -98,7 +100,6 @@ class ShopEnv:
             seed, self._seeds = int(seed), stream(int(seed), "episodes")
         self._scene = scene = self.scene_of(seed)
         self.shopper = LiveShopper(self.simulator(scene.domain), self._stage(scene), scene.split, seed)
-        self._history: list[Line] = []
         self._turns: list[PlayedTurn] = []
         self._goals: list[PlayedGoal] = []
         self._playing = True
@@ -112,13 +113,7 @@ class ShopEnv:
         self._turns.append(turn)
         info: Info = {"verdict": turn.verdict, "fault": turn.fault}
         reply, shopper = turn.reply, self.shopper
-        self._history.append({"speaker": "shopper", "text": turn.heard or turn.user.text})
-        self._history.append(
-            {"speaker": "assistant", "text": reply.text, "act": reply.act.value, "objects": list(reply.objects)}
-            if reply
-            else {"speaker": "assistant", "text": ""}
-        )
-        if reply and turn.verdict in ("served", "misinformed"):
+        if reply and turn.verdict in ENDS_GOAL:
             self._finish_goal(turn)
             shopper.close_goal(reply, as_meant=turn.verdict == "served")
             if not shopper.is_done:
@@ -164,11 +159,11 @@ class ShopEnv:
         view, self._catalog = ground.sight.view, Catalog(ground)
         return {
             "text": text,
-            "history": [line.copy() for line in self._history],
+            "history": [line for turn in self._turns for line in _lines_of(turn)],
             "view": view.id,
             "picture": self.corpus.picture(view.id),
             "size": frame_size(view),
-            "boxes": {one.id: (one.box.left, one.box.top, one.box.width, one.box.height) for one in view.objects},
+            "boxes": boxes_of(view),
             "cart": list(ground.cart),
             "catalog": self._catalog,
         }
@@ -186,7 +181,7 @@ class ShopEnv:
             wrong_items, ground.cart = tuple(id_ for id_ in added if id_ not in asked), ground.cart + added
         verdict = judge(action, wish, ground) if action else "malformed"
         self._turns_left -= 1
-        gives_up = not self._turns_left and verdict not in ("served", "misinformed")
+        gives_up = not self._turns_left and verdict not in ENDS_GOAL
         asks = action is not None and action.act is Intent.REQUEST_DISAMBIGUATE
         return PlayedTurn(
             view=ground.sight.view.id,
@@ -208,7 +203,7 @@ class ShopEnv:
         except orjson.JSONDecodeError as error:
             raise InputError("reply: not JSON") from error
         seen = {one.id for view in {turn.view for turn in self._turns} for one in self.corpus.view(view).objects}
-        seen.update(one.id for one in self.shopper.ground.sight.view.objects)
+        seen.update(self.shopper.ground.sight.ids)
         if unseen := [id_ for id_ in action.objects if id_ not in seen]:
             raise InputError(f"reply: objects: no box has had the id {unseen[0]}")
         return action
@@ -235,3 +230,10 @@ class ShopEnv:
             turns=tuple(self._turns),
             farewell=shopper.farewell(content=self._goals[-1].result != "gave_up"),
         )
+
+
+def _lines_of(turn: PlayedTurn) -> tuple[Line, Line]:
+    answer: Line = {"speaker": "assistant", "text": ""}
+    if reply := turn.reply:
+        answer = {"speaker": "assistant", "text": reply.text, "act": reply.act.value, "objects": list(reply.objects)}
+    return {"speaker": "shopper", "text": turn.heard or turn.user.text}, answer

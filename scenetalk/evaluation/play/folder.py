@@ -6,7 +6,7 @@ from pathlib import Path
 import orjson
 
 from ontology.records import Record
-from scenetalk.corpus.files import MARKER, atomic_open, atomic_write, claim_folder
+from scenetalk.corpus.files import MARKER, atomic_open, atomic_write, claim_folder, record_line
 from scenetalk.corpus.manifest import digest
 from scenetalk.evaluation.play.records import Episode
 from scenetalk.evaluation.play.results import Figures, Totals, figures_of
@@ -38,7 +38,7 @@ def write_episodes(out: Path, run: Run, episodes: Iterable[Episode]) -> Figures:
     totals = []
     with atomic_open(out / EPISODES) as file:
         for episode in episodes:
-            file.write(episode.model_dump_json().encode() + b"\n")
+            file.write(record_line(episode))
             totals.append(Totals.of(episode))
     figures = figures_of(totals)
     atomic_write(out / RESULTS, results_json(run, figures))

@@ -14,7 +14,6 @@ from scenetalk.evaluation.play.claims import (
     without_alternatives,
 )
 from scenetalk.evaluation.play.records import Action, Verdict
-from simulator.catalog_api import CatalogApi
 from simulator.ground import Ground
 from simulator.wishes import Wish, look_wrong
 
@@ -25,7 +24,7 @@ def can_be_met(wish: Wish, ground: Ground) -> bool:
     """All but a search that nothing in plain sight meets."""
     if not wish.is_search:
         return True
-    return not ground.sight.plain.isdisjoint(wish.search(CatalogApi(ground.appearance.domain, ground)).found)
+    return not ground.sight.plain.isdisjoint(wish.search(ground).found)
 
 
 def judge(action: Action, wish: Wish, ground: Ground) -> Verdict:
@@ -59,12 +58,12 @@ def _answer_about_search(action: Action, wish: Wish, ground: Ground) -> Verdict:
 
 def _judge_offers(action: Action, wish: Wish, ground: Ground) -> Verdict:
     domain = ground.appearance.domain
-    search, reading = wish.search(CatalogApi(domain, ground)), read(action.text, domain)
+    search, reading = wish.search(ground), read(action.text, domain)
     if action.objects:
         if set(action.objects).issubset(search.found):
             facts = _facts_of((*action.objects, *search.objects), ground)
             return "misinformed" if says_a_falsehood(reading, facts, search.constraints) else "served"
-        in_view = {seen.id for seen in ground.sight.view.objects}.issuperset(action.objects)
+        in_view = set(ground.sight.ids).issuperset(action.objects)
         return "wrong" if not in_view or look_wrong(action.objects, search, ground.appearance) else "misinformed"
     visible = [wanted for wanted in search.constraints if domain.slots[wanted.slot].visible]
     if misquotes(without_alternatives(reading), (*visible, *wish.constraints)):

@@ -8,7 +8,7 @@ from ontology.dialog import GoalKind
 from ontology.streams import stream
 from scenetalk.evaluation.play.assistants import ParsingAssistant
 from scenetalk.evaluation.play.env import GIVING_UP, MOST_PATIENCE, REWARDS, TURN, ShopEnv
-from scenetalk.evaluation.play.records import Action, Meaning
+from scenetalk.evaluation.play.records import ENDS_GOAL, Action, Meaning
 from scenetalk.evaluation.play.replies import Replies
 from simulator.belief import Belief, Guess, in_order
 from simulator.shopper import GOAL_OF
@@ -88,7 +88,7 @@ def rehearse(env: ShopEnv, episodes: int = REHEARSALS) -> dict[GoalKind, Tally]:
             kind = GOAL_OF[wish.request.intent]
             observation, reward, over, _, info = shop.step(action)
             last = kind, Step(right, assistant.choice, reward, None)
-            if info["verdict"] in ("served", "misinformed"):
+            if info["verdict"] in ENDS_GOAL:
                 steps[kind].append(last[1])
                 last = None
     pooled = Tally.of([*EXPECTED, *(step for own in steps.values() for step in own)])

@@ -15,8 +15,9 @@ from simulator.moves import Heard
 ACTS = (Intent.INFORM_GET, Intent.INFORM_COMPARE, Intent.CONFIRM_ADD_TO_CART, Intent.REQUEST_DISAMBIGUATE)
 LONGEST_TEXT = 4000
 
-# What the shopper makes of a reply. The first two end the goal, and the last four answer a question.
+# What the shopper makes of a reply. The last four answer a question.
 Verdict = Literal["served", "misinformed", "wrong", "unanswered", "malformed", "yes", "no", "choice", "open"]
+ENDS_GOAL: tuple[Verdict, ...] = ("served", "misinformed")
 # `declined`: told rightly that there is nothing. `spoiled`: served, but a wrong item went into the cart on the way.
 Result = Literal["met", "declined", "spoiled", "misinformed", "gave_up"]
 

@@ -16,10 +16,9 @@ from simulator.grammar import Speaker
 from simulator.ground import Ground
 from simulator.moves import Fact, Move, Reference
 from simulator.phrasing import Phrasing
-from simulator.searching import Searcher
-from simulator.selfplay import Simulator, Stage, choose_views
+from simulator.selfplay import Simulator, Stage, Visitor
 from simulator.sentences import shopper_utterance
-from simulator.shopper import Shopper, lead_after
+from simulator.shopper import lead_after
 from simulator.sight import Sight
 from simulator.wishes import Wish
 
@@ -42,19 +41,12 @@ def pointed_at(objects: Sequence[int], appearance: Appearance) -> tuple[Referenc
     return tuple(Reference(Description(pointing=True, pair=id_ in appearance.pairs), (id_,)) for id_ in objects)
 
 
-class LiveShopper(Shopper):
+class LiveShopper(Visitor):
     wish: Wish
 
     def __init__(self, simulator: Simulator, stage: Stage, split: str, seed: int) -> None:
         self.simulator, self.split, self.seed = simulator, split, seed
-        rng = stream(seed, "shopper")
-        self.style = rng.choice(sorted(simulator.domain.grammar.styles))
-        first, self._next_sight = choose_views(stage, simulator.settings, rng)
-        ground = Ground(stage.appearance, first)
-        withheld = [held_out for name, held_out in simulator.held_out.items() if name != split]
-        searcher = Searcher(ground, simulator.market, withheld, rng)
-        super().__init__(simulator.successors, Describer(ground, rng), searcher, simulator.settings)
-        self._goals_before_moving = rng.randint(1, max(1, min(4, len(self.agenda) - 1)))
+        super().__init__(simulator, stage, split, stream(seed, "shopper"))
         self._lead, self._raised = "lead.hello", 0
         self._exchanges: list[tuple[Move, Move]] = []
 
@@ -74,12 +66,9 @@ class LiveShopper(Shopper):
     def open_goal(self) -> Utterance:
         # Each goal has its own stream, so that two assistants meet the same requests for as long as they can.
         self.rng.seed(stream_seed(self.seed, "goal", self._raised))
-        if self._next_sight and self._raised == self._goals_before_moving:
-            self.ground.move_to(self._next_sight)
+        if self.moves_on(self._raised):
             self._lead = "lead.moved"
         self._move = self.request(may_be_ambiguous=True)
-        if self._move.rule == "browse" and self._raised:
-            self._move.rule = "browse.next"
         self.wish, self._exchanges = Wish.behind(self._move, self.constraints), []
         self._raised += 1
         return self._say(self._move, self._lead)

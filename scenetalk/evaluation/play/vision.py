@@ -15,7 +15,7 @@ from paraphrase_ui.llm import Reply
 from paraphrase_ui.llm_prompt import Message
 from scenetalk.evaluation.play.catalog import BOUNDS, Catalog
 from scenetalk.evaluation.play.records import Line, Observation
-from scenetalk.formats.chat import MARKS_NOTE, box_list, marked_picture
+from scenetalk.formats.pictures import MARKS_NOTE, box_list, marked_picture
 
 INSTRUCTION = """\
 You are the assistant in a store, and serve a shopper who sees what you see. Their words may have been misheard.

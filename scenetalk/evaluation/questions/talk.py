@@ -13,8 +13,6 @@ from paraphrase_ui.checker.lexicon import lexicon_of
 from paraphrase_ui.checker.reading import Reading
 from simulator.appearance import Appearance, Look
 
-SOUND_OUTCOMES = ("met", "not_found", "out_of_sight")
-
 
 class Exchange(NamedTuple):
     """One goal: a request, perhaps a question and its answer, and the reply."""
@@ -43,7 +41,7 @@ class Exchange(NamedTuple):
     @property
     def is_sound(self) -> bool:
         """The reply answers what the shopper said."""
-        return self.outcome in SOUND_OUTCOMES and self.call is not None
+        return self.outcome != "misheard" and self.call is not None
 
     @property
     def offers(self) -> tuple[int, ...]:

@@ -6,33 +6,29 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
-from ontology.records import InputError, Record, parse_record
+from ontology.records import InputError, parse_record
 from scenetalk.evaluation.report.subject import Attributes, Line, Reference, Round, Stage, Subject, Talk, slot_label
-from scenetalk.formats.simmc_files import SceneFile, picture_name, read_json, read_record
+from scenetalk.formats.simmc_files import Foreign, SceneFile, picture_name, read_json, read_record
 
 MOST_BYTES = 512 * 2**20  # a training split is larger than any scene or catalog file
 SCENE_SUFFIX, CATALOG_SUFFIX = "_scene.json", "_prefab_metadata_all.json"
 
 
-class _Foreign(Record):
-    model_config = ConfigDict(extra="ignore")
-
-
-class _Attributes(_Foreign):
+class _Attributes(Foreign):
     slot_values: dict[str, Any] = Field(default_factory=dict)
     request_slots: tuple[str, ...] = ()
     objects: tuple[int, ...] | None = None
 
 
-class _Annotation(_Foreign):
+class _Annotation(Foreign):
     act: str | None = None
     act_attributes: _Attributes = _Attributes()
     disambiguation_candidates: tuple[int, ...] = ()
 
 
-class _Turn(_Foreign):
+class _Turn(Foreign):
     transcript: str
     transcript_annotated: _Annotation = _Annotation()
     disambiguation_label: int | None = None  # 2.0 has it here, and keeps the objects of an ambiguous turn
@@ -40,7 +36,7 @@ class _Turn(_Foreign):
     system_transcript_annotated: _Annotation = _Annotation()
 
 
-class _Dialog(_Foreign):
+class _Dialog(Foreign):
     dialogue: tuple[_Turn, ...] = Field(min_length=1)
     dialogue_idx: int
     domain: str
@@ -54,7 +50,7 @@ class _Dialog(_Foreign):
         return scene_ids
 
 
-class _Catalog(_Foreign):
+class _Catalog(Foreign):
     items: dict[str, dict[str, Any]]
 
 

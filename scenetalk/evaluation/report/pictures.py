@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from PIL import Image
-
-from ontology.records import InputError
+from scenetalk.formats.pictures import open_picture
 
 # The pictures inside the page share a budget: up to 50 keep the greatest width, and more get smaller.
 GREATEST_WIDTH, LEAST_WIDTH, FULL_WIDTH_PICTURES = 1280, 320, 50
@@ -32,11 +30,7 @@ def copies(paths: Mapping[str, Path], page_folder: Path) -> Iterator[Copy]:
 
 
 def copy_of(view: str, path: Path, page_folder: Path, width: int) -> Copy:
-    try:
-        with Image.open(path) as image:
-            copy = image.convert("RGB")
-    except (OSError, SyntaxError) as error:
-        raise InputError(f"{path}: not a whole picture; replace it") from error
+    copy = open_picture(path)
     original = None
     if copy.width > width and path.resolve().is_relative_to(page_folder.resolve()):
         original = quote(path.resolve().relative_to(page_folder.resolve()).as_posix())

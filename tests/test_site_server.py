@@ -121,6 +121,7 @@ def test_a_failed_quiz_has_its_own_code(server, corpus):
     assert "Never guess" not in visitor.consent().text and "Every fact must stay" not in visitor.page().text
     for _ in range(2):  # the same attempt, sent twice
         assert "Try 2 of 2" in visitor.take_quiz(corpus, right=False).text
+    assert "Every fact must stay" in visitor.page().text  # the hint outlasts a reload
     failed = settings(corpus, "reword")["codes"]["failed_quiz"]
     assert visitor.take_quiz(corpus, attempt=2, right=False).code == failed
     assert visitor.take_quiz(corpus, attempt=3).code == visitor.consent().code == failed

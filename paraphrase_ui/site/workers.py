@@ -4,7 +4,7 @@ import re
 import secrets
 from typing import NamedTuple
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from paraphrase_ui.site.briefs import Brief, rewording_brief, verification_brief
@@ -47,7 +47,7 @@ def enter(round_: Round) -> ResponseReturnValue:
             consent=site().content.consent,
             offer=price(plan, round_) if plan else None,
         )
-    return _quiz(participant, {}) if participant.stage == "quiz" else _task_or_ending(participant)
+    return _quiz(participant) if participant.stage == "quiz" else _task_or_ending(participant)
 
 
 @pages.post(f"{ROUND}/consent")
@@ -79,7 +79,7 @@ def quiz(round_: Round) -> ResponseReturnValue:
         stage = "work"
     site().work.ledger.record_quiz(participant, attempt, stage)
     if stage == "quiz":
-        return _quiz(participant.model_copy(update={"quiz_attempts": attempt}), given)
+        session[f"quiz-{participant.id}"] = list(given.values())  # so that a reload still shows the hints
     return _onward(round_)
 
 
@@ -119,14 +119,14 @@ def _onward(round_: Round) -> ResponseReturnValue:
     return redirect(url_for("workers.enter", round_=round_), 303)
 
 
-def _quiz(participant: Participant, given: dict[int, int | None]) -> str:
+def _quiz(participant: Participant) -> str:
     return render_template(
         "quiz.html",
         round=participant.round,
         guidelines=site().content.guidelines[participant.round],
         settings=site().content.settings[participant.round],
         attempt=participant.quiz_attempts + 1,
-        given=given,
+        given=dict(enumerate(session.get(f"quiz-{participant.id}", ()))),
     )
 
 

@@ -63,6 +63,15 @@ def settings(corpus, round_):
     return tomllib.loads((folder / "site" / f"{round_}.toml").read_text(encoding="utf-8"))
 
 
+def material_of(corpus, task):
+    """That of the dialog which a rewording page shows."""
+    shown = [line["text"] for line in task["lines"]]
+    for dialog in corpus.dialogs():
+        if shown == [each.text for turn in dialog.turns for each in (turn.user, turn.assistant)]:
+            return materials_of(corpus)(dialog.id)
+    raise AssertionError(f"no dialog begins {shown[0]}")
+
+
 def reworded(material):
     """A text for each line that the checker accepts."""
     texts = [

@@ -1,12 +1,12 @@
 """The check of one reworded utterance, from its parts."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping
 
 from ontology.dialog import Dialog, Mention, SlotName, SlotValue, Span, Utterance
 from ontology.domain import Domain
 from ontology.records import Record
 from ontology.view import View
+from paraphrase_ui.characters import has_invisible_characters
 from paraphrase_ui.checker.additions import Additions
 from paraphrase_ui.checker.copying import is_near_copy
 from paraphrase_ui.checker.english import WORDS
@@ -69,7 +69,7 @@ def _refusal(text: str, original: Utterance) -> str:
         return f"Keep it to {limit} characters."
     if not any(char.isalnum() for char in text):
         return "Write your version of this line."
-    if any(unicodedata.category(char) in ("Cc", "Cs", "Cf", "Co") and not char.isspace() for char in text):
+    if has_invisible_characters(text):
         return "Remove the invisible characters: type the line instead of pasting it."
     return ""
 

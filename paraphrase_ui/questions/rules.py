@@ -7,6 +7,7 @@ from itertools import combinations
 
 from ontology.questions import Answer, Kind, Passage, Question, normalized
 from ontology.records import Record
+from paraphrase_ui.characters import has_invisible_characters
 from paraphrase_ui.checker.copying import content_words
 
 LEAST_KINDS = 4
@@ -69,7 +70,7 @@ def _question_problems(passage: Passage, kind: Kind, text: str) -> Iterator[str]
 
 def _wording_problems(passage: Passage, text: str, name: str) -> Iterator[str]:
     words = content_words(text)
-    if not text.isprintable():
+    if has_invisible_characters(text):
         yield f"Remove the invisible characters: type the {name} instead of pasting it."
     elif len(words) < LEAST_WORDS:
         yield f"Write the {name} as a whole sentence."

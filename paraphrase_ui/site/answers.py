@@ -4,6 +4,7 @@ from flask import Blueprint, Response, abort, send_file
 from pydantic import Field
 
 from ontology.records import Record
+from paraphrase_ui.characters import has_invisible_characters
 from paraphrase_ui.site.briefs import Brief, verdict_brief
 from paraphrase_ui.site.context import ROUND, Typed, body, own_task, work_of
 from paraphrase_ui.site.questions import store_questions, store_responses
@@ -90,7 +91,7 @@ def _store_rewording(participant: Participant, task: Lease, material: Material) 
     for number, (line, text) in enumerate(zip(lines, rewording.texts, strict=True)):
         verdict = material.check(line, text)
         if not verdict.accepted:
-            if number not in rewording.flags or not text or not text.isprintable():
+            if number not in rewording.flags or not text or has_invisible_characters(text):
                 abort(422, f"Line {number + 1}: {' '.join(verdict.problems)}")
             flags[number] = rewording.flags[number]
     paraphrase = Paraphrase(

@@ -10,6 +10,7 @@ from scenetalk.corpus.files import file_hash
 
 PIPELINE = Path(__file__).parents[1] / "pipeline.py"
 KIOSK = Path(__file__).parent / "kiosk"
+RELEASED = Path(__file__).parent / "released"
 PATIENCE_SECONDS = 240
 
 

@@ -1,0 +1,101 @@
+"""Every reading command opens a corpus of each released format, and finds the same words and labels."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pyarrow.parquet
+import pytest
+from crowd import Visitor, serving
+from folders import RELEASED
+from released_record import read_json, read_record, within
+
+from scenetalk.corpus.reader import Corpus
+
+
+@pytest.fixture(params=sorted(path.name for path in RELEASED.glob("format*")))
+def release(request, tmp_path):
+    return Path(shutil.copytree(RELEASED / request.param, tmp_path / "release"))
+
+
+def best_words(release):
+    dialogs = read_json(release / "record.json")["best"].values()
+    return [turn[side] for turns in dialogs for turn in turns for side in ("transcript", "system_transcript")]
+
+
+def all_strings(data):
+    if isinstance(data, dict | list):
+        return [text for part in (data.values() if isinstance(data, dict) else data) for text in all_strings(part)]
+    return [data] if isinstance(data, str) else []
+
+
+def test_words_labels_questions_and_ledgers_are_as_recorded(run, release, tmp_path):
+    recorded = read_json(release / "record.json")
+    assert recorded["best"] != recorded["template"] and recorded["human"] and recorded["questions"]
+    found = read_record(run, release / "corpus", tmp_path)
+    assert within(found, recorded) == recorded
+    assert found["human"].keys() == recorded["human"].keys()
+
+
+def test_it_passes_check(run, release):
+    assert "every label is right" in run("check", release / "corpus").stdout
+
+
+@pytest.mark.parametrize("file_format", ["simmc2.0", "chat", "convlab", "huggingface"])
+def test_other_exports_hold_the_same_words(run, release, tmp_path, file_format):
+    run("export", release / "corpus", tmp_path / "out", "--format", file_format)
+    said = "\n".join(all_strings([contents(path) for path in (tmp_path / "out").rglob("*")]))
+    shoppers = best_words(release)[::2]
+    assert [line for line in shoppers if line not in said] == []
+
+
+def contents(path):
+    match path.suffix:
+        case ".json":
+            return read_json(path)
+        case ".jsonl":
+            return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+        case ".parquet":
+            return pyarrow.parquet.read_table(path).to_pylist()
+        case ".zip":
+            with zipfile.ZipFile(path) as archive:
+                return [json.loads(archive.read(name)) for name in archive.namelist() if name.endswith(".json")]
+
+
+def test_the_report_counts_its_turns(run, release):
+    figures = json.loads(run("report", release / "corpus", "--json").stdout)
+    assert figures["turns"] == len(best_words(release)) / 2
+    run("report", release / "corpus")
+    assert (release / "corpus/report.html").is_file()
+
+
+def test_its_recorded_labels_get_a_full_score(run, release, tmp_path):
+    dialogs = read_json(release / "record.json")["best"]
+    predictions = [{"dialogue_idx": int(number), "dialogue": turns} for number, turns in dialogs.items()]
+    (tmp_path / "predictions.json").write_text(json.dumps({"dialogue_data": predictions}))
+    files = ("--gold", release / "corpus", "--predictions", tmp_path / "predictions.json")
+    assert json.loads(run("score", "coref", *files, "--split", "train", "--json").stdout)["f1"] == 1
+
+
+def test_tasks_and_questions_are_made_from_it(run, release, tmp_path):
+    recorded = read_json(release / "record.json")["template"]
+    run("paraphrase", "export", release / "corpus", tmp_path / "tasks")
+    originals = {turn["transcript"] for turns in recorded.values() for turn in turns}
+    assert originals <= set(all_strings(read_json(tmp_path / "tasks/tasks.json")))
+
+    run("qa", "generate", release / "corpus", tmp_path / "questions")
+    passages = "\n".join(all_strings(read_json(tmp_path / "questions/squad_train.json")))
+    assert best_words(release)[0] in passages
+
+
+def test_it_can_be_played_in(run, release, tmp_path):
+    figures = json.loads(run("play", release / "corpus", tmp_path / "play", "--episodes", 3, "--json").stdout)
+    assert figures["episodes"] == 3 and figures["success"]["mean"] > 0
+
+
+def test_its_study_goes_on(run, release):
+    assert "Nothing new is due" in run("paraphrase", "status", release / "corpus", "--lists").stdout
+    corpus = Corpus(release / "corpus")
+    with serving(corpus) as server:
+        assert Visitor(server.url, "newcomer").start(corpus).task["lines"]

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import track
 
 from ontology.records import InputError, parse_record
-from scenetalk.corpus.files import claim_folder
+from scenetalk.corpus.files import output_folder
 from scenetalk.evaluation.baselines import folders, predictions
 from scenetalk.evaluation.baselines.dialogs import read_dialogs
 from scenetalk.evaluation.baselines.model import Name, TrainingSettings
@@ -114,17 +114,18 @@ def predict(
     dialogs = predictions.sample(read_dialogs(dialog_file), count)
     candidates = predictions.read_candidates(candidates_file, dialogs) if candidates_file else {}
     card = folders.read_card(folder)
-    claim_folder(out, f"predictions of {card.name}")
-    model = folders.load(folder, card, bfloat16)
-    scenes = Scenes(dialog_file.parent if card.scenes and not no_scenes else None)
-    files = defaultdict(list)
-    for dialog in track(dialogs, "Dialogs", console=Console(stderr=True), transient=True):
-        for name, entry in predictions.predict(model, dialog, scenes, tasks, candidates):
-            files[name].append(entry)
+    with output_folder(out, f"predictions of {card.name}", adding=True) as draft:
+        model = folders.load(folder, card, bfloat16)
+        scenes = Scenes(dialog_file.parent if card.scenes and not no_scenes else None)
+        files = defaultdict(list)
+        for dialog in track(dialogs, "Dialogs", console=Console(stderr=True), transient=True):
+            for name, entry in predictions.predict(model, dialog, scenes, tasks, candidates):
+                files[name].append(entry)
+        for name, entries in files.items():
+            write_json(draft / f"{name}.json", {"dialogue_data": entries} if name == "dst" else entries)
     click.echo(f"Predicted for {len(dialogs):,} dialogs. Next:")
-    for name, entries in files.items():
+    for name in files:
         path = out / f"{name}.json"
-        write_json(path, {"dialogue_data": entries} if name == "dst" else entries)
         gold = candidates_file if name == "retrieval" else dialog_file
         for task in ("coref", "dst") if name == "dst" else (name,):
             click.echo(
@@ -146,17 +147,17 @@ def reader(
     """Answer the span questions of the file QUESTIONS with a pretrained BERT, into the folder OUT."""
     folders.require_packages("reader")
     passages = predictions.sample(read_passages(question_file), count, lambda passage: passage.title)
-    claim_folder(out, "predictions of reader")
     from scenetalk.evaluation.baselines.reader import Reader
 
-    model = Reader(pretrained, window, bfloat16)
-    answers = {
-        question.id: [found._asdict() for found in model.answers(passage, question.text, top_k)]
-        for passage in track(passages, "Dialogs", console=Console(stderr=True), transient=True)
-        for question in passage.questions
-    }
+    with output_folder(out, "predictions of reader") as draft:
+        model = Reader(pretrained, window, bfloat16)
+        answers = {
+            question.id: [found._asdict() for found in model.answers(passage, question.text, top_k)]
+            for passage in track(passages, "Dialogs", console=Console(stderr=True), transient=True)
+            for question in passage.questions
+        }
+        write_json(draft / "qa.json", answers)
     path = out / "qa.json"
-    write_json(path, answers)
     click.echo(f"Wrote answers to {len(answers):,} questions about {len(passages):,} dialogs to {path}.")
     click.echo(
         f"Next: scenetalk score qa --gold {question_file} --predictions {path}{' --predicted-only' * bool(count)}"

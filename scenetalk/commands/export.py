@@ -12,7 +12,7 @@ from ontology.records import InputError, parse_record
 from scenetalk.formats.chat import ChatTask, ObjectStyle, export_chat
 from scenetalk.formats.coco import export_coco
 from scenetalk.formats.convlab import export_convlab
-from scenetalk.formats.output import Exported
+from scenetalk.formats.output import Exported, export_folder
 from scenetalk.formats.paraphrase_text import Text, WordedCorpus
 from scenetalk.formats.simmc_export import export_simmc
 
@@ -67,19 +67,21 @@ def command(
     if file_format == "coco" and text != "best":
         click.echo("COCO holds no dialogs, so --text changes nothing.")
     corpus = WordedCorpus(corpus_path, "template" if file_format == "coco" else text)
-    match file_format:
-        case "simmc2.1":
-            exported = export_simmc(corpus, out, "2.1")
-        case "simmc2.0":
-            exported = export_simmc(corpus, out, "2.0")
-        case "coco":
-            exported = export_coco(corpus, out)
-        case "huggingface":
-            exported = _export_huggingface(corpus, out, about)
-        case "chat":
-            exported = export_chat(corpus, out, task, objects)
-        case _:
-            exported = export_convlab(corpus, out)
+    kind = f"chat ({task}, {objects})" if file_format == "chat" else file_format
+    with export_folder(out, corpus, corpus.export_kind(kind)) as draft:
+        match file_format:
+            case "simmc2.1":
+                exported = export_simmc(corpus, draft, "2.1")
+            case "simmc2.0":
+                exported = export_simmc(corpus, draft, "2.0")
+            case "coco":
+                exported = export_coco(corpus, draft)
+            case "huggingface":
+                exported = _export_huggingface(corpus, draft, about)
+            case "chat":
+                exported = export_chat(corpus, draft, task, objects)
+            case _:
+                exported = export_convlab(corpus, draft)
     click.echo("\n".join((*corpus.provenance(), exported.summary(out))))
     click.echo(f"Next: {NEXT_STEPS[file_format].format(out=out)}")
 

@@ -19,9 +19,9 @@ from scenetalk.evaluation.play.folder import (
     PAGE,
     RESULTS,
     Run,
-    claim_run,
     read_episodes,
     results_json,
+    run_folder,
     write_episodes,
 )
 from scenetalk.evaluation.play.page import write_run_page
@@ -104,17 +104,20 @@ def command(
         planned=episodes,
         model_options={"temperature": temperature, "max_tokens": max_tokens, "max_calls": max_calls} if model else None,
     )
-    claim_run(out, run)
     stops: list[BaseException] = []
-    kept = list(read_episodes(out)) if model and (out / EPISODES).exists() else []
-    if kept:
-        click.echo(f"Going on from the {len(kept):,} episodes in {out}. To start afresh, name a new folder.", err=True)
-    seeds = episode_seeds(run.seed, episodes)[len(kept) :]
-    played: Iterable[Episode] = chain(kept, play(env, assistant, seeds))
-    if kept or not (out / EPISODES).exists():  # a part must not replace an earlier whole
-        played = _until_stopped(played, stops)
-    figures = write_episodes(out, run, track(played, "Episodes", episodes, console=Console(stderr=True)))
-    write_run_page(out, env.corpus, run, figures)
+    with run_folder(out, run) as draft:
+        kept = list(read_episodes(out)) if model and (out / EPISODES).exists() else []
+        if kept:
+            click.echo(
+                f"Going on from the {len(kept):,} episodes in {out}. To start afresh, name a new folder.", err=True
+            )
+        seeds = episode_seeds(run.seed, episodes)[len(kept) :]
+        played: Iterable[Episode] = chain(kept, play(env, assistant, seeds))
+        if kept or not (out / EPISODES).exists():  # a part must not replace an earlier whole
+            played = _until_stopped(played, stops)
+        figures = write_episodes(draft, run, track(played, "Episodes", episodes, console=Console(stderr=True)))
+    with run_folder(out, run) as draft:  # apart, so that no fault of the page costs the episodes
+        write_run_page(out, draft, env.corpus, run, figures)
     if isinstance(assistant, VisionAssistant):
         click.echo(_usage(assistant), err=True)
     if stops:

@@ -3,12 +3,14 @@
 import json
 import math
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 from threadpoolctl import threadpool_limits
 
 from ontology.records import InputError
+from scenetalk.corpus.files import output_file
 from scenetalk.formats.pomdp.alpha import write_alpha
 from scenetalk.formats.pomdp.reader import read_pomdp
 from simulator.planning.planners import PLANNERS
@@ -71,13 +73,16 @@ def solve_command(
         raise InputError(f"--out: the {planner} planner makes no vectors; use pbvi or qmdp")
     if out and out.suffix != ".alpha":
         raise InputError(f"{out}: a policy's file name must end in .alpha")
-    problem = read_pomdp(file, discount)
-    try:
-        with threadpool_limits(1):  # the products are small, and on a busy machine threads only wait for each other
-            solution = solve(problem, planner, lambda: time.monotonic() - began >= seconds, horizon)
-    except UnsolvableError as error:
-        raise InputError(f"{file}: {error}") from error
-    policy = solution.policy
+    with output_file(out, "a policy") if out else nullcontext() as alpha:
+        problem = read_pomdp(file, discount)
+        try:
+            with threadpool_limits(1):  # the products are small, and on a busy machine threads only wait for each other
+                solution = solve(problem, planner, lambda: time.monotonic() - began >= seconds, horizon)
+        except UnsolvableError as error:
+            raise InputError(f"{file}: {error}") from error
+        policy = solution.policy
+        if alpha and isinstance(policy, VectorPolicy):
+            write_alpha(alpha, policy)
     result = {
         "value": solution.value,
         "value_is": solution.value_is,
@@ -93,8 +98,6 @@ def solve_command(
         "discount": problem.discount,
         "horizon": horizon,
     }
-    if out and isinstance(policy, VectorPolicy):
-        write_alpha(out, policy)
     if as_json:
         click.echo(json.dumps(result, indent=2))
         return

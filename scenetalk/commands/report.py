@@ -7,6 +7,7 @@ import click
 import orjson
 
 from ontology.records import InputError
+from scenetalk.corpus.files import output_file
 from scenetalk.evaluation.report.figures import count_figures, table_rows
 from scenetalk.evaluation.report.from_corpus import corpus_subject
 from scenetalk.evaluation.report.from_simmc import simmc_subject
@@ -17,8 +18,14 @@ from scenetalk.formats.paraphrase_text import Text, WordedCorpus
 
 @click.command("report")
 @click.argument("source", type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(path_type=Path), help="The page to write. For a corpus: SOURCE/report.html.")
-@click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON, and write no page without --out.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="The page to write, by default SOURCE/report.html, or a .json file for the figures.",
+)
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print every figure as JSON. --out gets the same, unless it ends in .html."
+)
 @click.option("--text", type=click.Choice(get_args(Text)), default="best", help="Whose words, as for `export`.")
 def command(source: Path, out: Path | None, as_json: bool, text: Text) -> None:
     """Measure SOURCE, a corpus or a SIMMC dialog file, and write an offline page of its charts and dialogs."""
@@ -31,15 +38,26 @@ def command(source: Path, out: Path | None, as_json: bool, text: Text) -> None:
         raise InputError(f"--text goes with a corpus folder; leave it out for {source}")
     if not subject.size:
         raise InputError(f"{source}: holds no dialogs; name a corpus or file that has some")
+    if out and (out.suffix.lower() == ".json" or (as_json and out.suffix.lower() not in (".html", ".htm"))):
+        with output_file(out, "a report") as file:
+            figures = count_figures(subject)
+            file.write(_json(figures))
+        click.echo(_json(figures) if as_json else f"{_summary(figures, subject.kind)}\n", nl=False)
+        click.echo(f"Wrote the figures to {out}.", err=as_json)
+        return
     figures = write_report(subject, out) if out else count_figures(subject)
     if as_json:
-        click.echo(orjson.dumps(figures, option=orjson.OPT_INDENT_2))
+        click.echo(_json(figures), nl=False)
         return
     click.echo(_summary(figures, subject.kind))
     if out:
         click.echo(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).\nNext: open {out.resolve().as_uri()}")
     else:
         click.echo("Next: add --out report.html for a page of charts and dialogs.")
+
+
+def _json(figures: Json) -> bytes:
+    return orjson.dumps(figures, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
 def _summary(figures: Json, kind: str) -> str:

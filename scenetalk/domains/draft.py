@@ -18,6 +18,7 @@ from ontology.records import InputError, read_toml
 from ontology.slots import Attribute, Slot
 from ontology.tables import Cell, Row, Table, cell_text, read_table
 from scenegen.looks import Looks
+from scenetalk.corpus.files import is_empty
 from scenetalk.corpus.summary import counted
 from scenetalk.domains import draft_slots
 from scenetalk.domains.draft_looks import AXES, LookDrafter, color_code
@@ -39,7 +40,7 @@ class Draft(NamedTuple):
 
 def new_domain(folder: Path, catalog: Path | None, noun: str | None) -> list[str]:
     """Writes the folder, whole or not at all, and returns notes on the choices made."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and not (folder.is_dir() and is_empty(folder)):
         raise InputError(f"{folder}: is not empty; name a new folder")
     files, notes = _draft(_domain_name(folder), catalog or STARTER, noun)
     folder.parent.mkdir(parents=True, exist_ok=True)

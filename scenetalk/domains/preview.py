@@ -14,7 +14,7 @@ from scenegen.looks import Looks
 from scenegen.plan import floor_plan
 from scenegen.render import portrait
 from scenegen.studio import PictureSettings, SceneSettings, Studio
-from scenetalk.corpus.files import atomic_write, claim_folder
+from scenetalk.corpus.files import atomic_write, output_folder
 
 TILE = 200  # pixels
 CAPTION = 54
@@ -22,13 +22,14 @@ ACROSS, PER_SHEET = 8, 48
 TURN = -20  # degrees, so that a standing item shows its depth
 
 
-def write_preview(folder: Path, out: Path, most_items: int) -> Iterator[Path]:
-    """Yields each file once it is written."""
+def write_preview(folder: Path, out: Path, most_items: int) -> list[Path]:
     domain = load_domain(folder)
     studio = Studio(folder, domain, SceneSettings(cameras=4))
-    claim_folder(out, "domain preview")
-    for stale in [path for kind in ("items", "plan", "view") for path in out.glob(f"{kind}-*.png")]:
-        stale.unlink()
+    with output_folder(out, "domain preview") as draft:
+        return [out / path.name for path in _draw(domain, studio, draft, most_items)]
+
+
+def _draw(domain: Domain, studio: Studio, out: Path, most_items: int) -> Iterator[Path]:
     for store in studio.stores:
         yield _save(floor_plan(studio, store), out / f"plan-{store}.png")
     items = _sample(domain, most_items)

@@ -18,7 +18,7 @@ from scenetalk.formats.frames import (
     requested_slots,
     user_conditions,
 )
-from scenetalk.formats.output import Exported, Json, claim_export, empty_splits_note, view_ids
+from scenetalk.formats.output import Exported, Json, empty_splits_note, view_ids
 from scenetalk.formats.paraphrase_text import WordedCorpus, source_field
 from scenetalk.formats.pictures import MARKS_NOTE, box_list, boxes_of, marked_picture
 
@@ -35,7 +35,6 @@ QUESTIONS = {
 
 
 def export_chat(corpus: WordedCorpus, out: Path, task: ChatTask, objects: ObjectStyle) -> Exported:
-    claim_export(out, corpus, corpus.export_kind(f"chat ({task}, {objects})"))
     pictures = {}
     for view in corpus.views():
         if picture := corpus.picture(view.id):

@@ -14,7 +14,6 @@ from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.output import (
     Exported,
     Json,
-    claim_export,
     copy_pictures,
     empty_splits_note,
     view_ids,
@@ -23,7 +22,6 @@ from scenetalk.formats.output import (
 
 
 def export_coco(corpus: Corpus, out: Path) -> Exported:
-    claim_export(out, corpus, "coco")
     nouns = {(name, str(item.attributes[d.noun])) for name, d in corpus.domains.items() for item in d.items.values()}
     category_ids = {noun: number for number, noun in enumerate(sorted(nouns), 1)}
     image_ids = {view_id: number for number, view_id in enumerate(view_ids(corpus), 1)}

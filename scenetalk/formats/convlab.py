@@ -13,7 +13,7 @@ from paraphrase_ui.plain_words import PURPOSES
 from scenetalk.corpus.files import atomic_open, atomic_write
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.frames import by_slot, candidates, condition_text, heard_field
-from scenetalk.formats.output import Exported, Json, claim_export, json_chunks, write_json
+from scenetalk.formats.output import Exported, Json, json_chunks, write_json
 from scenetalk.formats.paraphrase_text import WordedCorpus, source_field
 
 NAME = "scenetalk_dialogs"  # ConvLab imports the folder of this name, so it must differ from our package's
@@ -37,7 +37,6 @@ Speakers = dict[tuple[str, str, str, str], set[str]]  # who uses each group, int
 
 
 def export_convlab(corpus: WordedCorpus, out: Path) -> Exported:
-    claim_export(out, corpus, corpus.export_kind("convlab"))
     folder = out / NAME
     speakers: Speakers = {}
     with atomic_open(folder / "data.zip") as file, zipfile.ZipFile(file, "w") as archive:

@@ -15,7 +15,6 @@ from scenetalk.formats.hub_tables import SCHEMAS, SOURCED_SCHEMAS, dialog_row, i
 from scenetalk.formats.output import (
     Exported,
     Json,
-    claim_export,
     empty_splits_note,
     view_ids,
     write_json,
@@ -28,7 +27,6 @@ GROUP_ROWS = {"dialogs": 500, "views": 32, "items": 5_000}
 
 
 def export_huggingface(corpus: WordedCorpus, out: Path, about: About) -> Exported:
-    claim_export(out, corpus, corpus.export_kind("huggingface"))
     counts = corpus.dialog_counts()
     schemas = SOURCED_SCHEMAS if corpus.sources else SCHEMAS
     write_table = partial(_write_table, out, schemas)

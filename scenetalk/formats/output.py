@@ -1,13 +1,14 @@
 """What every export needs: JSON that is written as it is made, copies of pictures, and a word on the result."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from scenetalk.corpus.files import atomic_open, atomic_write, claim_folder
+from scenetalk.corpus.files import atomic_open, atomic_write, output_folder
 from scenetalk.corpus.reader import Corpus
 
 Json = dict[str, Any]
@@ -24,9 +25,9 @@ class Exported:
         return "\n".join((*self.notes, f"Wrote {sum(self.counts.values()):,} {self.unit} to {out} ({splits})."))
 
 
-def claim_export(out: Path, corpus: Corpus, kind: str) -> None:
-    """Only the same export of the same corpus may be rewritten, so a folder never holds leftovers of another."""
-    claim_folder(out, f"{kind} of corpus {corpus.manifest.fingerprint[:12]}")
+def export_folder(out: Path, corpus: Corpus, kind: str) -> AbstractContextManager[Path]:
+    """Where to write an export that is meant for `out`. Only the same export of the same corpus may replace it."""
+    return output_folder(out, f"{kind} of corpus {corpus.manifest.fingerprint[:12]}")
 
 
 def json_chunks(value: object) -> Iterator[bytes]:

@@ -16,7 +16,7 @@ from paraphrase_ui.tasks import Task, frame_size, make_task
 from scenetalk.corpus.files import atomic_write
 from scenetalk.corpus.manifest import digest
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.output import Exported, claim_export, copy_pictures, write_json
+from scenetalk.formats.output import Exported, copy_pictures, write_json
 
 PICTURES = "pictures"
 DIALOGS_PER_FILE = 500  # so that its results stay within what a table may hold
@@ -45,8 +45,13 @@ def corpus_tasks(corpus: Corpus, sample: Collection[int] | None = None) -> Itera
             yield make_task(dialog, views, corpus.domains[dialog.domain], pictures)
 
 
+def tasks_kind(name: str, sample: Collection[int] | None) -> str:
+    """Cards of another sample get another folder, since these may be with the workers."""
+    chosen = digest(sorted(sample))[:8] if sample else "all"
+    return f"paraphrase tasks ({name}, {chosen})" if name in CARD_FORMATS else "paraphrase tasks"
+
+
 def export_tasks(corpus: Corpus, out: Path, sample: Collection[int] | None) -> Exported:
-    claim_export(out, corpus, "paraphrase tasks")
     pictures: dict[str, str] = {}
     counts: Counter[str] = Counter()
 
@@ -63,8 +68,6 @@ def export_tasks(corpus: Corpus, out: Path, sample: Collection[int] | None) -> E
 
 def export_cards(corpus: Corpus, out: Path, sample: Collection[int] | None, name: str, url: str | None) -> Exported:
     file_format = CARD_FORMATS[name]
-    # Another sample would leave files of this one behind.
-    claim_export(out, corpus, f"paraphrase tasks ({name}, {digest(sorted(sample))[:8] if sample else 'all'})")
     counts: Counter[str] = Counter()
     drawn: set[str] = set()
     blank: set[str] = set()

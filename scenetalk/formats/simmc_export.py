@@ -8,7 +8,6 @@ from ontology.streams import stream
 from scenetalk.formats.output import (
     Exported,
     Json,
-    claim_export,
     copy_pictures,
     empty_splits_note,
     write_json,
@@ -26,7 +25,6 @@ HEADERS = {"2.0": {"year": 2021, "version": "simmc_2_dstc10"}, "2.1": {"year": 2
 
 
 def export_simmc(corpus: WordedCorpus, out: Path, version: Version) -> Exported:
-    claim_export(out, corpus, corpus.export_kind(f"simmc{version}"))
     writer = _Writer(corpus, out, version)
     counts = corpus.dialog_counts()
     notes = [*empty_splits_note(counts, "their files are valid and empty"), *writer.scenes()]

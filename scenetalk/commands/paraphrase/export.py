@@ -8,7 +8,8 @@ import click
 from ontology.records import InputError
 from scenetalk.corpus.paraphrases import PRIVATE_FILE
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.paraphrase_tasks import CARD_FORMATS, PICTURES, export_cards, export_tasks
+from scenetalk.formats.output import export_folder
+from scenetalk.formats.paraphrase_tasks import CARD_FORMATS, PICTURES, export_cards, export_tasks, tasks_kind
 from scenetalk.study import dialog_ids, open_study
 
 NEXT_STEPS = {
@@ -38,10 +39,11 @@ def command(corpus_path: Path, out: Path, file_format: str, url: str | None) -> 
         raise InputError(f"--pictures-url {url}: not a web address; start it with https://")
     corpus = Corpus(corpus_path)
     sample = _planned(corpus)
-    if file_format in CARD_FORMATS:
-        exported = export_cards(corpus, out, sample, file_format, url)
-    else:
-        exported = export_tasks(corpus, out, sample)
+    with export_folder(out, corpus, tasks_kind(file_format, sample)) as draft:
+        if file_format in CARD_FORMATS:
+            exported = export_cards(corpus, draft, sample, file_format, url)
+        else:
+            exported = export_tasks(corpus, draft, sample)
     if sample:
         click.echo(f"The plan chooses {len(sample):,} of the corpus's {len(dialog_ids(corpus)):,} dialogs.")
     click.echo(exported.summary(out))

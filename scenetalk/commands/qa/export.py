@@ -14,7 +14,7 @@ from paraphrase_ui.questions.sets import QuestionSets
 from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.paraphrases import read_store
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.output import Exported, claim_export
+from scenetalk.formats.output import Exported, export_folder
 from scenetalk.formats.questions import AnswerChoice, question_files, write_questions
 
 
@@ -41,9 +41,9 @@ def command(corpus_path: Path, out: Path, answers: AnswerChoice) -> None:
                     counts[split] += len(passage.questions)
                     yield passage
 
-        claim_export(out, corpus, "collected questions")
-        for split in corpus.splits:
-            write_questions(out, split, passages(split), answers)
+        with export_folder(out, corpus, "collected questions") as draft:
+            for split in corpus.splits:
+                write_questions(draft, split, passages(split), answers)
     click.echo(Exported("questions and paraphrases", counts).summary(out))
     gold, _ = question_files(out, counts.most_common(1)[0][0])
     click.echo(f"Next: scenetalk score qa --gold {shlex.quote(str(gold))} --predictions FILE")

@@ -12,7 +12,7 @@ from rich.progress import track
 
 from ontology.questions import KINDS, Passage
 from scenetalk.evaluation.questions.generate import ENOUGH_KINDS, Questioner, read_wording
-from scenetalk.formats.output import Exported, claim_export, empty_splits_note
+from scenetalk.formats.output import Exported, empty_splits_note, export_folder
 from scenetalk.formats.paraphrase_text import Text, WordedCorpus
 from scenetalk.formats.questions import AnswerChoice, question_files, write_questions
 
@@ -36,7 +36,6 @@ def command(corpus_path: Path, out: Path, answers: AnswerChoice, text: Text, wor
     corpus = WordedCorpus(corpus_path, text)
     grammar = read_wording(wording, corpus.domains.values())
     questioner, dialogs = Questioner(corpus, grammar, seed), corpus.dialog_counts()
-    claim_export(out, corpus, corpus.export_kind("generated questions"))
     counts: dict[str, int] = dict.fromkeys(corpus.splits, 0)
     kinds: Counter[str] = Counter()
     sizes: Counter[int] = Counter()
@@ -49,8 +48,9 @@ def command(corpus_path: Path, out: Path, answers: AnswerChoice, text: Text, wor
             sizes[len(passage.questions)] += 1
             yield passage
 
-    for split in corpus.splits:
-        write_questions(out, split, passages(split), answers)
+    with export_folder(out, corpus, corpus.export_kind("generated questions")) as draft:
+        for split in corpus.splits:
+            write_questions(draft, split, passages(split), answers)
     enough = sum(count for size, count in sizes.items() if size >= ENOUGH_KINDS)
     notes = (
         *corpus.provenance(),

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ontology.records import InputError
-from scenetalk.corpus.files import atomic_write, claim_folder, file_hash
+from scenetalk.corpus.files import atomic_write, file_hash
 from scenetalk.evaluation.baselines.dialogs import read_dialogs
-from scenetalk.evaluation.baselines.model import CARD, CHECKPOINT, Baseline, Card, Name, TrainingSettings
+from scenetalk.evaluation.baselines.model import CARD, CHECKPOINT, Baseline, Card, Name, TrainingSettings, saving
 from scenetalk.evaluation.baselines.scenes import Scenes
 from scenetalk.formats.simmc_files import read_record
 
@@ -57,11 +57,13 @@ def train(run: Run, say: Callable[[str], None]) -> None:
     elif run.name == "text-only":
         from scenetalk.evaluation.baselines import text_only
 
-        text_only.train(dialogs, run.folder, run.seed)
+        with saving(run.folder) as draft:
+            text_only.train(dialogs, draft, run.seed)
     else:
         from scenetalk.evaluation.baselines import majority
 
-        majority.train(dialogs, run.folder)
+        with saving(run.folder) as draft:
+            majority.train(dialogs, draft)
 
 
 def read_card(folder: Path) -> Card:
@@ -95,9 +97,11 @@ def require_packages(name: str) -> None:
 
 
 def _claim(folder: Path, card: Card) -> None:
-    claim_folder(folder, f"baseline {card.name}")
-    if (folder / CHECKPOINT).is_file():
-        earlier = read_record(Card, folder / CARD)
-        if changed := [key for key, value in card if getattr(earlier, key) != value]:
-            raise InputError(f"{folder}: was trained with another {changed[0].replace('_', ' ')}; name a new folder")
-    atomic_write(folder / CARD, card.model_dump_json(indent=2).encode())
+    with saving(folder, f"baseline {card.name}") as draft:
+        if (folder / CHECKPOINT).is_file():
+            earlier = read_record(Card, folder / CARD)
+            if changed := [key for key, value in card if getattr(earlier, key) != value]:
+                raise InputError(
+                    f"{folder}: was trained with another {changed[0].replace('_', ' ')}; name a new folder"
+                )
+        atomic_write(draft / CARD, card.model_dump_json(indent=2).encode())

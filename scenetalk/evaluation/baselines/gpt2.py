@@ -12,7 +12,7 @@ from ontology.records import InputError
 from ontology.streams import stream
 from scenetalk.evaluation.baselines.dialogs import Dialog, Frame, Turn
 from scenetalk.evaluation.baselines.flat import parse_state, plan_text, state_text
-from scenetalk.evaluation.baselines.model import Card, TrainingSettings
+from scenetalk.evaluation.baselines.model import Card, TrainingSettings, saving
 from scenetalk.evaluation.baselines.scenes import Scenes
 from scenetalk.evaluation.baselines.training import Schedule, device, fit, load_weights, precision
 from scenetalk.evaluation.baselines.trees import MAX_PROMPT, MAX_UTTERANCE, TRUNK, Tree, trunks
@@ -160,8 +160,9 @@ def train(
         tokenizer = AutoTokenizer.from_pretrained(pretrained)
     except (OSError, ValueError) as error:
         raise InputError(f"--pretrained {pretrained}: cannot be loaded; name a model on the hub or a folder") from error
-    config.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
+    with saving(folder) as draft:
+        config.save_pretrained(draft)
+        tokenizer.save_pretrained(draft)
     # Half of the weights are word vectors. Left alone, they cost nothing and unseen words keep their meaning.
     network.get_input_embeddings().requires_grad_(False)
     model = Gpt2(network, tokenizer, bfloat16)

@@ -1,9 +1,12 @@
 """What every baseline offers, and the record of how one was trained."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Literal, Protocol
 
 from ontology.records import Record
+from scenetalk.corpus.files import output_folder
 from scenetalk.evaluation.baselines.dialogs import Dialog, Frame
 from scenetalk.evaluation.baselines.scenes import Scenes
 
@@ -44,3 +47,8 @@ class Baseline(Protocol):
 
     def rank(self, dialog: Dialog, scenes: Scenes, candidates: Sequence[str]) -> list[float]:
         """How well each candidate would do as the last turn's reply, given its plan."""
+
+
+def saving(folder: Path, kind: str | None = None) -> AbstractContextManager[Path]:
+    """Where to write some of a model's files. Training goes on in a folder that has no record of them, too."""
+    return output_folder(folder, kind, adding=True, seems_ours=Path.is_file)

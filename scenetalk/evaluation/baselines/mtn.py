@@ -16,7 +16,7 @@ from scenetalk.corpus.files import atomic_write
 from scenetalk.evaluation.baselines.crops import CropFeatures
 from scenetalk.evaluation.baselines.dialogs import Dialog, Frame, Turn
 from scenetalk.evaluation.baselines.flat import parse_state, plan_text, reply_text, request_text, state_text
-from scenetalk.evaluation.baselines.model import Card, TrainingSettings
+from scenetalk.evaluation.baselines.model import Card, TrainingSettings, saving
 from scenetalk.evaluation.baselines.mtn_network import MAX_TOKENS, PAD, Context, Network
 from scenetalk.evaluation.baselines.scenes import Scenes
 from scenetalk.evaluation.baselines.training import Schedule, device, fit, load_weights, precision, seed_torch
@@ -134,7 +134,8 @@ def train(
     counts = Counter(piece for dialog in dialogs for text in _texts(dialog, scenes) for piece in PIECE.findall(text))
     pieces = [*MARKS, *(piece for piece, _ in counts.most_common(MAX_WORDS))]
     vocabulary = Vocabulary(numbers={piece: number for number, piece in enumerate(pieces)})
-    atomic_write(folder / VOCABULARY, vocabulary.model_dump_json().encode())
+    with saving(folder) as draft:
+        atomic_write(draft / VOCABULARY, vocabulary.model_dump_json().encode())
     crops = CropFeatures(card.pretrained, bfloat16, folder / "features")
     seed_torch(card.seed, "first weights")
     model = Mtn(vocabulary, crops, bfloat16)

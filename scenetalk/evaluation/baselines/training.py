@@ -12,7 +12,7 @@ import torch
 from ontology.records import InputError
 from ontology.streams import stream, stream_seed
 from scenetalk.corpus.files import atomic_open
-from scenetalk.evaluation.baselines.model import CHECKPOINT, TrainingSettings
+from scenetalk.evaluation.baselines.model import CHECKPOINT, TrainingSettings, saving
 
 CHECKPOINT_SECONDS = 180
 REPORT_STEPS = 50
@@ -93,7 +93,7 @@ def fit(
             losses.clear()
         if finished or seconds - saved_at >= CHECKPOINT_SECONDS:
             state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
-            with atomic_open(folder / CHECKPOINT) as file:
+            with saving(folder) as draft, atomic_open(draft / CHECKPOINT) as file:
                 torch.save({**state, "step": step, "seconds": seconds}, file)
             saved_at = seconds
     network.eval()

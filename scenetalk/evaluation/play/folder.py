@@ -1,12 +1,13 @@
 """The folder of a run: its transcripts, its figures and a page of both."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import orjson
 
 from ontology.records import Record
-from scenetalk.corpus.files import MARKER, atomic_open, atomic_write, claim_folder, record_line
+from scenetalk.corpus.files import atomic_open, atomic_write, output_folder, record_line
 from scenetalk.corpus.manifest import digest
 from scenetalk.evaluation.play.records import Episode
 from scenetalk.evaluation.play.results import Figures, Totals, figures_of
@@ -26,12 +27,10 @@ class Run(Record):
     model_options: dict[str, float] | None = None  # for a model behind a server
 
 
-def claim_run(out: Path, run: Run) -> None:
+def run_folder(out: Path, run: Run) -> AbstractContextManager[Path]:
     """The same run may be played again into its folder, but another one may not replace it."""
-    marker = out / MARKER
-    if marker.is_file() and marker.read_bytes().startswith(b"play by ") and not (out / EPISODES).exists():
-        marker.unlink()  # that run failed before its first episode
-    claim_folder(out, f"play by {run.assistant} at noise {run.noise:g}, settings {digest(run.model_dump())[:8]}")
+    kind = f"play by {run.assistant} at noise {run.noise:g}, settings {digest(run.model_dump())[:8]}"
+    return output_folder(out, kind, adding=True, seems_ours=Path.is_file)
 
 
 def write_episodes(out: Path, run: Run, episodes: Iterable[Episode]) -> Figures:

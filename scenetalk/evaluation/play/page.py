@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ontology.acts import Intent
 from ontology.dialog import ApiCall
+from scenetalk.corpus.files import atomic_open
 from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.play.folder import PAGE, Run, read_episodes
 from scenetalk.evaluation.play.records import Episode, PlayedGoal, PlayedTurn, Result, Verdict
@@ -46,7 +47,7 @@ ENDINGS: dict[Result, Note] = {
 MALFORMED = "malformed"  # stands for the act, so that the browser can filter by it
 
 
-def write_run_page(out: Path, corpus: Corpus, run: Run, figures: Figures) -> None:
+def write_run_page(out: Path, draft: Path, corpus: Corpus, run: Run, figures: Figures) -> None:
     subject = Subject(
         kind="run",
         provenance=f"noise {run.noise:g} · seed {run.seed}",
@@ -58,7 +59,8 @@ def write_run_page(out: Path, corpus: Corpus, run: Run, figures: Figures) -> Non
         items={name: items_of(domain) for name, domain in corpus.domains.items()},
     )
     shown = {"scores": figures, "score_rows": table_rows(figures), "settings": _settings(run), "endings": ENDINGS}
-    write_page(subject, out / PAGE, "play.html", run=run, **shown)
+    with atomic_open(draft / PAGE) as file:
+        write_page(subject, file, out, "play.html", run=run, **shown)
 
 
 def _settings(run: Run) -> list[tuple[str, object]]:

@@ -4,12 +4,13 @@ import base64
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 import jinja2
 import orjson
 
 from ontology.records import InputError
-from scenetalk.corpus.files import atomic_open
+from scenetalk.corpus.files import output_file
 from scenetalk.evaluation.report.figures import Tally, table_rows
 from scenetalk.evaluation.report.pictures import copies
 from scenetalk.evaluation.report.subject import Subject
@@ -24,26 +25,23 @@ GOLDEN_RATIO = 0.618034
 def write_report(subject: Subject, path: Path) -> Json:
     """Write the page and return its figures, which cover every dialog."""
     try:
-        _refuse_other_file(path)
-        return write_page(subject, path, "page.html")
+        with output_file(path, "a report", _is_report) as file:
+            return write_page(subject, file, path.parent, "page.html")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; name another file with --out") from error
 
 
-def write_page(subject: Subject, path: Path, template: str, **more: object) -> Json:
-    """The template extends frame.html, which holds the dialog browser."""
-    with atomic_open(path) as file:
-        figures, contents = _contents(subject, path.parent)
-        page = _environment().get_template(template).generate(contents, **more)
-        file.writelines(piece.encode() for piece in page)
+def write_page(subject: Subject, file: BinaryIO, folder: Path, template: str, **more: object) -> Json:
+    """The template extends frame.html, which holds the dialog browser. The page will lie in `folder`."""
+    figures, contents = _contents(subject, folder)
+    page = _environment().get_template(template).generate(contents, **more)
+    file.writelines(piece.encode() for piece in page)
     return figures
 
 
-def _refuse_other_file(path: Path) -> None:
-    if path.exists():
-        with path.open("rb") as file:
-            if SIGNATURE not in file.read(1024):
-                raise InputError(f"{path}: exists and is not a report; name another file with --out")
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return SIGNATURE in file.read(1024)
 
 
 def _contents(subject: Subject, page_folder: Path) -> tuple[Json, Json]:

@@ -5,8 +5,14 @@ from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Literal
 
 from scenetalk.corpus.manifest import digest
+
+Stage = Literal["scenes", "dialogs", "pictures"]
+
+# Raise a stage's number whenever the same settings give it other bytes, then run `python tests/test_pins.py`.
+STAGE_VERSIONS: dict[Stage, int] = {"scenes": 1, "dialogs": 1, "pictures": 1}
 
 # Each machine has one of the two ray tracers.
 LIBRARIES = (

@@ -15,6 +15,9 @@ from ontology.tables import name_key
 BUILT_IN = Path(__file__).parent / "domains"
 NEUTRAL = BUILT_IN / "neutral"
 POSES = ("facing", "side", "folded", "standing")
+LONGEST_TEMPLATE = 5000
+
+Rules = dict[str, dict[str, tuple[str, ...]]]
 
 
 class FixtureKind(Record):
@@ -40,13 +43,21 @@ class Synonyms(Record):
 
 
 class Grammar(Record):
-    rules: dict[str, dict[str, tuple[str, ...]]] = Field({}, description="Templates by rule, then by phrase family.")
+    rules: Rules = Field({}, description="Templates by rule, then by phrase family.")
     styles: dict[str, dict[str, Annotated[float, Field(ge=0)]]] = Field(
         {}, description="For each shopper style, weights of phrase families; 1 where absent."
     )
     cues: dict[str, tuple[str, ...]] = Field({}, description="Other words that ask for a slot, such as 'how much'.")
     fixtures: dict[str, FixtureKind] = {}
     synonyms: dict[str, Synonyms] = Field({}, description="By slot, under the name that its phrases have.")
+
+    @field_validator("rules")
+    @classmethod
+    def _templates_are_short(cls, rules: Rules) -> Rules:
+        for rule, families in rules.items():
+            if any(len(source) > LONGEST_TEMPLATE for sources in families.values() for source in sources):
+                raise ValueError(f'"{rule}" has a template of over {LONGEST_TEMPLATE:,} characters; split it')
+        return rules
 
 
 class Schema(Record):
@@ -178,7 +189,7 @@ def read_phrases(path: Path) -> Grammar:
 
 def read_grammar(folder: Path) -> Grammar:
     """The neutral grammar with the folder's phrases added: templates, cues and synonyms join, the rest replaces."""
-    rules: dict[str, dict[str, tuple[str, ...]]] = {}
+    rules: Rules = {}
     styles: dict[str, dict[str, float]] = {}
     cues: dict[str, tuple[str, ...]] = {}
     fixtures: dict[str, FixtureKind] = {}

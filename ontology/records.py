@@ -1,5 +1,6 @@
 """The base of every record, and the error that bad input raises."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+
+DEEPEST = 16
+MOST_TOML_CHARACTERS, MOST_TOML_TOKENS = 5_000_000, 500_000
+_TOML_TOKEN = re.compile(
+    r'''"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'''
+    r"""|'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?"""
+    r"|#[^\n]*+|(?P<number>[+-]?[0-9]\w*+)|\w++|[][{}.=,\n]",
+    re.DOTALL,
+)
 
 
 class InputError(Exception):
@@ -32,11 +42,39 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    with reading(path), path.open(encoding="utf-8-sig") as file:
+        text = file.read(MOST_TOML_CHARACTERS + 1)
+    if len(text) > MOST_TOML_CHARACTERS:
+        raise InputError(f"{path}: larger than the limit of {MOST_TOML_CHARACTERS // 10**6} MB; shorten it")
+    for place, excess in _toml_excesses(text):
+        line = text.count("\n", 0, place) + 1
+        raise InputError(f"{path}: line {line}: {excess}")
     try:
-        with reading(path):
-            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
+
+
+def _toml_excesses(text: str) -> Iterator[tuple[int, str]]:
+    """tomllib has no limits: it recurses into brackets, and a dotted key costs it the square of its length."""
+    depth = dots = 0
+    for count, token in enumerate(_TOML_TOKEN.finditer(text)):
+        word = token[0]
+        depth += (word in "[{") - (word in "]}")
+        dots = 0 if word in "=,[]\n" else dots + (word == ".")
+        if depth > DEEPEST or dots >= DEEPEST:
+            yield token.start(), f"a key or value is nested more than {DEEPEST} deep; flatten it"
+        if token["number"] and not dots and _is_huge(word):
+            yield token.start(), "a whole number does not fit in 64 bits; use a smaller one, or put it in quotes"
+        if count > MOST_TOML_TOKENS:
+            yield token.start(), "too many keys and values for one file; shorten it"
+
+
+def _is_huge(number: str) -> bool:
+    try:
+        return not -(2**63) <= int(number, 0) < 2**64
+    except ValueError:
+        return len(number) > 100  # too long for Python to convert; anything shorter is a float, a date or a mistake
 
 
 def parse_record(record_type: type[AnyRecord], data: object, source: Path | str) -> AnyRecord:

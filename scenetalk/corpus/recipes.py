@@ -29,6 +29,7 @@ from scenetalk.corpus.plan import default_scene_count, plan_imported_scenes, pla
 from scenetalk.corpus.reader import Corpus
 from scenetalk.corpus.sources import source_files
 from scenetalk.corpus.versions import current_versions
+from simulator.grammar import check_templates
 from simulator.selfplay import can_talk_about
 from simulator.settings import DialogSettings
 
@@ -114,6 +115,8 @@ def order_from_corpus(corpus: Corpus) -> Order:
     else:
         parse_record(SceneSettings, settings.scene, f"{corpus.path / MANIFEST}: settings.scene")
     parse_record(DialogSettings, settings.dialog, f"{corpus.path / MANIFEST}: settings.dialog")
+    for name, domain in corpus.domains.items():
+        check_templates(domain.grammar, corpus.path / domain_file(name))
     files = {name: corpus.path / name for name in names}
     for name, path in files.items():
         if not path.is_file() or file_hash(path) != manifest.files.get(name):
@@ -150,6 +153,7 @@ def _load_domains(names: Sequence[str]) -> tuple[dict[str, Domain], dict[str, Pa
     folders: dict[str, Path] = {}
     for folder in map(find_domain, names):
         domain = load_domain(folder)
+        check_templates(domain.grammar, folder)
         if scene_prefix(domain.name) in map(scene_prefix, domains):
             raise InputError(f'{folder}: a second domain called "{domain.name}"; give each once, with its own name')
         domains[domain.name], folders[domain.name] = domain, folder

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Callable
 
+from ontology.records import InputError
+
+MOST_STEPS = 50_000  # paths times pieces
 TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _TOKEN = re.compile(rf"({TAG.pattern}|[\[|\]])", re.DOTALL)
 
 
 def walk(template: str, extend: Callable[[str, str], str]) -> set[str]:
     """Fold `extend` over the pieces of every path through the choices. A piece is a stretch of text or one tag."""
-    paths = {""}
+    paths, steps = {""}, 0
     open_choices: list[tuple[set[str], set[str]]] = []  # the paths before each, and those through its options so far
     for token in _TOKEN.split(template):
         if token == "[":
@@ -21,6 +24,8 @@ def walk(template: str, extend: Callable[[str, str], str]) -> set[str]:
         elif token == "]" and open_choices:
             paths = paths | open_choices.pop()[1]
         else:
+            if (steps := steps + len(paths)) > MOST_STEPS:
+                raise InputError(f"the template {template[:80]!r} has too many wordings to check; split it up")
             paths = {extend(path, token) for path in paths}
     return paths
 

@@ -20,7 +20,7 @@ from scenetalk.evaluation.questions.spans import Lost
 from scenetalk.evaluation.questions.talk import Talk
 from simulator.appearance import Appearance
 from simulator.english import Noun, finish
-from simulator.grammar import Speaker, Voice
+from simulator.grammar import Speaker, Voice, check_templates
 from simulator.market import Market
 from simulator.moves import Reference
 from simulator.phrasing import Phrasing
@@ -40,6 +40,7 @@ def read_wording(path: Path | None = None, domains: Iterable[Domain] = ()) -> Gr
     for rule in (rule for rule in own if rule not in known):
         close = difflib.get_close_matches(rule, known, n=1, cutoff=0)[0]
         raise InputError(f'{path}: rule "{rule}" words no question about this corpus; did you mean "{close}"?')
+    check_templates(Grammar(rules=own), path)
     return Grammar(rules=rules | own)
 
 

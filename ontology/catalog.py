@@ -1,19 +1,22 @@
 """Catalog items, and reading them from a domain's catalog file."""
 
+import csv
+import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import Field
 
+from ontology.cells import Cell, cell_text, date_fault, formula_fault, lost_digits_fault
 from ontology.quantities import NumberColumn, decimal_marks, known_unit, parse_amount
 from ontology.records import InputError, Record
 from ontology.slots import Attribute, Slot
-from ontology.tables import Cell, Row, Table, cell_text, name_key, read_table, split_heading
+from ontology.tables import Row, Table, name_key, read_table, split_heading
 
 ID_COLUMNS = ("id", "sku", "item id", "product id")
 LONGEST_VALUE = 80  # characters; ids too
@@ -21,7 +24,10 @@ MISSING = frozenset(
     ("n/a", "n.a.", "na", "#n/a", "nan", "null", "none", "unknown", "tbd", "?", "-", "--", "\u2013", "\u2014", "\\n")
 )
 
-_FAILED_FORMULA = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|#+)")
+_ABOUT_TIME = re.compile(
+    r"(?<![a-z])(dates?|days?|times?|month|duration|added|released?|launch(ed)?|published|expir[a-z]+|before|until|since)"
+    r"(?![a-z])"
+)
 _LIST_BREAK = re.compile(r"[,;|]")
 _LOOK_BREAK = re.compile(r"[,;|/&]| and ", re.IGNORECASE)  # "black/white", but not the size "S/M"
 
@@ -76,7 +82,7 @@ def inspect_catalog(table: Table, slots: Mapping[str, Slot], noun: str | None) -
             found.append(f'"{columns[noun]}" is empty; say what the item is, or remove the row')
         extras = {name: _read(row, heading, read, found) for heading, (name, read) in others.items() if name}
         if id_column:
-            item_id = str(_read(row, id_column, _short_text, found) or "")
+            item_id = str(_read(row, id_column, _id, found) or "")
             if id_column not in row.cells:
                 found.append(f'"{id_column}" is empty; give the item an id, or remove the row')
         else:
@@ -93,6 +99,32 @@ def inspect_catalog(table: Table, slots: Mapping[str, Slot], noun: str | None) -
                 extras={name: str(value) for name, value in sorted(extras.items()) if value is not None},
             )
     return Inspection(items, faults)
+
+
+def catalog_csv(slots: Collection[str], items: Collection[Item]) -> bytes:
+    """A catalog that reads as these items again."""
+    extras = dict.fromkeys(name for item in items for name in item.extras)
+    writer = csv.DictWriter(text := io.StringIO(), ["id", *slots, *extras], lineterminator="\n")
+    writer.writeheader()
+    for item in items:
+        writer.writerow(
+            {name: _written(cell) for name, cell in {"id": item.id, **item.attributes, **item.extras}.items()}
+        )
+    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
+
+
+def _written(value: Attribute) -> str:
+    if isinstance(value, float):
+        # Three decimals could be read as thousands.
+        return re.sub(r"(\.\d{3})$", r"\g<1>0", f"{value:f}".rstrip("0").removesuffix("."))
+    # A spreadsheet would run a cell that starts like a formula. Reading a catalog drops the space again.
+    return re.sub(r"^(?=[=@]|[-+](?![0-9.]*$))", " ", cell_text(value))
+
+
+def unused_columns(table: Table, slots: Mapping[str, Slot], extras: Collection[str]) -> list[str]:
+    """The headings that give neither the id, nor a slot, nor one of these extras."""
+    used = {find_id_column(table.headings), *_slot_columns(table, slots).values()}
+    return [heading for heading in table.headings if heading not in used and _extra_name(heading) not in extras]
 
 
 def find_id_column(headings: Iterable[str]) -> str | None:
@@ -172,10 +204,8 @@ def _read(row: Row, heading: str, read: _Reader, faults: list[str]) -> Attribute
         return None
     text = cell_text(row.cells[heading])
     try:
-        if trouble := unspeakable(text):
+        if trouble := unspeakable(text) or formula_fault(text):
             raise ValueError(trouble)
-        if _FAILED_FORMULA.fullmatch(text):
-            raise ValueError("is a formula that failed; mend it, or leave the cell empty")
         return read(row.cells[heading])
     except ValueError as error:
         faults.append(f'{heading}: "{_shortened(text, 40)}" {error}')
@@ -186,6 +216,17 @@ def _short_text(cell: Cell) -> str:
     if len(text := cell_text(cell)) > LONGEST_VALUE:
         raise ValueError(f"is longer than the limit of {LONGEST_VALUE} characters; shorten it")
     return text
+
+
+def _id(cell: Cell) -> str:
+    if fault := lost_digits_fault(cell):
+        raise ValueError(fault)
+    return _short_text(cell)
+
+
+def is_about_time(name: str) -> bool:
+    """Whether a column or slot of this name is meant to hold dates or times."""
+    return bool(_ABOUT_TIME.search(name.casefold()))
 
 
 def _numbers(table: Table, heading: str, unit: str, file_marks: set[str]) -> NumberColumn:
@@ -211,7 +252,12 @@ def _reader(table: Table, heading: str, slot: Slot, file_marks: set[str]) -> _Re
     written = (part for cell in column_cells(table, heading) for part in parts(cell) if not is_missing(part))
     spellings = _usual_spellings(written, lower=slot.visible or slot.adjective) | declared
 
+    takes_dates = is_about_time(" ".join(slot.words))
+
     def read(cell: Cell) -> Attribute | None:
+        fault = lost_digits_fault(cell) or (None if takes_dates else date_fault(cell))
+        if fault and value_key(cell_text(cell)) not in declared:
+            raise ValueError(f"{fault}. If it is meant, declare it among the slot's values")
         keys = [value_key(_short_text(part)) for part in parts(cell)]
         values = tuple(dict.fromkeys(spellings[key] for key in keys if key in spellings))
         return (values if slot.kind == "list" else values[0]) if values else None

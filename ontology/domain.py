@@ -1,7 +1,8 @@
 """A domain: its slots, catalog and phrases, read from a folder of data."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Self
 
@@ -16,6 +17,7 @@ BUILT_IN = Path(__file__).parent / "domains"
 NEUTRAL = BUILT_IN / "neutral"
 POSES = ("facing", "side", "folded", "standing")
 LONGEST_TEMPLATE = 5000
+_TOML_FILES = ("domain.toml", "shapes.toml", "phrases/*.toml", "stores/*.toml")
 
 Rules = dict[str, dict[str, tuple[str, ...]]]
 
@@ -121,6 +123,27 @@ def find_domain(name_or_folder: str) -> Path:
     )
 
 
+def refuse_links_out(folder: Path, names: Iterable[str]) -> None:
+    """A link would carry a file from anywhere into a corpus."""
+    if folder.parent == BUILT_IN:  # some installers link each file of a package to their own store
+        return
+    for name in names:
+        if not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
+            raise InputError(
+                f"{folder / name}: is outside the domain's folder, by way of a link; put the file itself there"
+            )
+
+
+def toml_files(folder: Path) -> list[str]:
+    """The names of those that a domain reads."""
+    return sorted(path.relative_to(folder).as_posix() for pattern in _TOML_FILES for path in folder.glob(pattern))
+
+
+def catalog_path(folder: Path, schema: Schema) -> Path:
+    refuse_links_out(folder, [schema.catalog])
+    return folder / schema.catalog
+
+
 def read_schema(folder: Path) -> Schema:
     path = folder / "domain.toml"
     schema = parse_record(Schema, read_toml(path), path)
@@ -208,6 +231,7 @@ def read_grammar(folder: Path) -> Grammar:
 
 
 def load_domain(folder: Path) -> Domain:
+    refuse_links_out(folder, toml_files(folder))
     schema = read_schema(folder)
-    items = read_catalog(folder / schema.catalog, schema.slots, schema.noun)
+    items = read_catalog(catalog_path(folder, schema), schema.slots, schema.noun)
     return Domain(name=schema.name, noun=schema.noun, slots=schema.slots, items=items, grammar=read_grammar(folder))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from ontology.tables import Cell, cell_text
+from ontology.cells import Cell, Figure, cell_text, date_fault, formula_fault, lost_digits_fault
 
 LARGEST = 10**15
 
@@ -32,15 +32,78 @@ _MEASURES = {
     "power": (("W", "1", "watt watts"), ("kW", "1000", "")),
     "frequency": (("Hz", "1", ""), ("kHz", "1e3", ""), ("MHz", "1e6", ""), ("GHz", "1e9", "")),
     "charge": (("mAh", "1", ""), ("Ah", "1000", "")),
-    "dollars": (("$", "1", "usd us$ $usd dollars"),),
-    "euros": (("€", "1", "eur euro euros"),),
-    "pounds sterling": (("£", "1", "gbp"),),
-    "yen": (("¥", "1", "jpy"),),
-    "rupees": (("₹", "1", "inr"),),
     "score": (("", "1", "star stars /5 outof5"),),
 }
-_DIGITS = r"[0-9]+(?:[.,' \u2019][0-9]+)*|[.,][0-9]+"
-_AMOUNT = re.compile(rf"([-+]?)([^0-9+-]*?) ?([-+]?)({_DIGITS})([eE][-+]?[0-9]{{1,2}})?(?:[.,]-+|\.$)? ?(.*)")
+# Each currency as dialogs spell it, with its other spellings.
+_CURRENCIES = {
+    "$": "usd us$ dollars",
+    "€": "eur euro euros",
+    "£": "gbp",
+    "¥": "jpy yen 円",
+    "₹": "inr",
+    "₩": "krw 원",
+    "₪": "ils nis",
+    "₺": "tl",
+    "₴": "uah грн",
+    "₽": "руб",  # noqa: RUF001
+    "฿": "thb baht",
+    "₫": "vnd",
+    "CHF": "fr sfr franc francs franken",
+    "PLN": "zł zl zloty",
+    "CZK": "kč",
+    "HUF": "forint",
+    "RON": "lei",
+    "BRL": "r$ reais",
+    "CAD": "c$ ca$ can$",
+    "AUD": "a$ au$",
+    "NZD": "nz$",
+    "HKD": "hk$",
+    "SGD": "s$",
+    "MXN": "mx$",
+    "TWD": "nt$",
+    "CNY": "rmb yuan 元",
+    "IDR": "rp",
+    "MYR": "rm",
+    "kr": "kronor kroner",
+    "Rs": "rupees",
+} | dict.fromkeys(("SEK", "NOK", "DKK", "ISK", "ZAR", "AED", "SAR", "ARS", "CLP", "PKR", "EGP", "NGN", "KES"), "")
+# These count only in capitals, as some are words too.
+_CODES = (
+    "TRY",
+    "RUB",
+    "PHP",
+    "COP",
+    "PEN",
+    "MAD",
+    "GEL",
+    "RSD",
+    "BGN",
+    "QAR",
+    "KWD",
+    "BDT",
+    "LKR",
+    "KZT",
+    "UYU",
+    "GHS",
+)
+# Signs that several currencies use, or that mean something else too. Only the slot's unit says which is meant.
+_SHARED_SIGNS = {
+    "$": ("CAD", "AUD", "NZD", "HKD", "SGD", "MXN", "TWD", "ARS", "CLP"),
+    "kr": ("SEK", "NOK", "DKK", "ISK"),
+    "¥": ("CNY",),
+    "rs": ("₹", "PKR"),
+    "ft": ("HUF",),
+    "r": ("ZAR",),
+}
+_TYPED_FORMS = str.maketrans(
+    {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width
+    | {"\uffe5": "¥", "\u2212": "-", "\u2013": "-", "\u2014": "-"}
+)
+_GROUP_MARKS = "'\u2019\u2018\u02bc\u00b4`"
+_DIGITS = rf"[0-9]+(?:[., {_GROUP_MARKS}][0-9]+)*|(?<![^\W\d])[.,][0-9]+"  # the point of "Fr.12" is not a decimal one
+_NO_CENTS = r"[.,:/]-+|\.$"
+_AMOUNT = re.compile(rf"([-+]?)([^0-9+-]*?) ?([-+]?)({_DIGITS})([eE][-+]?[0-9]{{1,2}})?(?:{_NO_CENTS})? ?(.*)")
+_SIGN_AS_POINT = re.compile(r"^([0-9]+) ?([€$£]) ?([0-9]{2})$")  # 12€50
 # Thousands come in threes, or in twos before the last three as in India.
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:(?:{0}[0-9]{{3}})+|(?:{0}[0-9]{{2}})+{0}[0-9]{{3}})"
 _FORMS = {
@@ -59,6 +122,10 @@ _UNITS = {
     spelling: Unit(name, measure, Decimal(size))
     for measure, units in _MEASURES.items()
     for name, size, spellings in units
+    for spelling in (name.casefold(), *spellings.split())
+} | {
+    spelling: Unit(name, f"money in {name}", Decimal(1))
+    for name, spellings in _CURRENCIES.items()
     for spelling in (name.casefold(), *spellings.split())
 }
 
@@ -80,20 +147,38 @@ def is_currency(unit: str) -> bool:
     return len(unit) == 1 and unicodedata.category(unit) == "Sc"
 
 
+def is_money(unit: str) -> bool:
+    """A currency's sign, code or name."""
+    known = known_unit(unit)
+    return is_currency(unit) or unit in _CODES or bool(known and known.name in _CURRENCIES)
+
+
+def _means(given: str, unit: str) -> bool:
+    """Whether `given` is a way to write `unit`."""
+    given = given.casefold().removesuffix(".")
+    source, target = known_unit(given), known_unit(unit)
+    shared = _SHARED_SIGNS.get(given, ())
+    return given == unit.casefold().removesuffix(".") or bool(target and (source == target or target.name in shared))
+
+
 def parse_amount(cell: Cell) -> Amount | None:
     if isinstance(cell, Decimal):
         return Amount({".": cell, ",": cell}, "")
-    found = _AMOUNT.fullmatch(cell_text(cell).replace("\u2212", "-").removeprefix("'"))
+    if isinstance(cell, Figure):
+        return Amount({".": cell.number, ",": cell.number}, cell.unit)
+    text = cell_text(cell).translate(_TYPED_FORMS).removeprefix("'")
+    found = _AMOUNT.fullmatch(_SIGN_AS_POINT.sub(r"\1.\3 \2", text))
     if not found:
         return None
     sign, before, late_sign, digits, exponent, after = found.groups("")
-    digits = re.sub("['\u2019]", " ", digits)
+    digits = re.sub(f"[{_GROUP_MARKS}]", " ", digits)
     readings = {
         mark: Decimal(f"{(sign + late_sign)[:1]}{re.sub('[., ]', '', form[1])}.{form[2] or 0}{exponent}")
         for mark, pattern in _FORMS.items()
         if (form := pattern.fullmatch(digits))
     }
-    return Amount(readings, f"{before} {after}".strip()) if readings else None
+    twice = before and after and _means(before, after)  # "$12 CAD"
+    return Amount(readings, after if twice else f"{before} {after}".strip()) if readings else None
 
 
 def decimal_marks(cells: Iterable[Cell]) -> set[str]:
@@ -113,6 +198,8 @@ class NumberColumn(NamedTuple):
 
     def read(self, cell: Cell) -> float:
         """Raises ValueError with the cause and the remedy."""
+        if fault := formula_fault(cell) or date_fault(cell) or lost_digits_fault(cell):
+            raise ValueError(fault)
         amount = parse_amount(cell)
         if amount is None:
             raise ValueError("is not a number; write one such as 1299.50, or leave the cell empty")
@@ -125,9 +212,9 @@ class NumberColumn(NamedTuple):
         """Between the two readings of one mark followed by three digits."""
         fraction, whole = sorted(amount.readings.values(), key=abs)
         has_point = amount.readings["."] == fraction
-        money = is_currency(self.unit)
+        money = is_money(self.unit)
         marks = self.own_marks or self.file_marks
-        if not marks and (self.unit in ("$", "£") or (self.comma_separated and has_point)):
+        if not marks and (self.unit in ("$", "£", "¥", "₹", "₩") or (self.comma_separated and has_point)):
             marks = {"."}
         if len(marks) == 1:
             number = amount.readings[next(iter(marks))]
@@ -137,7 +224,7 @@ class NumberColumn(NamedTuple):
         raise ValueError(f"could mean {whole:.0f} or {fraction}; write {whole:.0f} or {fraction:.4f}")
 
     def _convert(self, number: Decimal, given: str) -> Decimal:
-        if given.casefold() == self.unit.casefold():
+        if _means(given, self.unit):
             return number
         source, target = known_unit(given), known_unit(self.unit)
         if source and target and source.measure == target.measure:

@@ -1,10 +1,10 @@
 """Slots: the attributes that a domain's items have, with the words for them and their values."""
 
-import unicodedata
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from ontology.quantities import is_currency, is_money
 from ontology.records import Record
 
 Attribute = str | float | tuple[str, ...]
@@ -78,12 +78,12 @@ class Slot(Record):
         return term is not None and term.pair
 
     def amount(self, number: float) -> str:
-        """A number with its unit: '$1,299', '$49.90', '16 GB', '4.5'."""
+        """A number with its unit: '$1,299', '$49.90', '12.50 CHF', '16 GB', '4.5'."""
         digits = f"{number:,f}".rstrip("0").removesuffix(".")
-        if len(self.unit) == 1 and unicodedata.category(self.unit) == "Sc":
-            whole, _, cents = digits.partition(".")
-            return f"{self.unit}{whole}.{cents:0<2}" if cents else self.unit + whole
-        return f"{digits} {self.unit}".strip()
+        whole, _, cents = digits.partition(".")
+        if cents and is_money(self.unit):
+            digits = f"{whole}.{cents:0<2}"
+        return self.unit + digits if is_currency(self.unit) else f"{digits} {self.unit}".strip()
 
 
 def regular_plural(noun: str) -> str:

@@ -1,20 +1,20 @@
-"""Rows and columns from a CSV, TSV or JSON file, as spreadsheets and shop systems save them."""
+"""Rows and columns from a CSV, TSV, .xlsx or JSON file, as spreadsheets and shop systems save them."""
 
 import csv
 import io
 import json
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ftfy import fix_encoding, guess_bytes
 
-from ontology.records import InputError
+from ontology.cells import Cell, cell_text, tidy
+from ontology.records import InputError, reading
 
 MAX_BYTES = 20_000_000
 MAX_ROWS = 20_000
@@ -22,11 +22,9 @@ MAX_COLUMNS = 200
 HEADER_WITHIN = 30  # rows
 DELIMITERS = ",;\t|"
 
-# Only JSON has cells other than text: a number that leaves no doubt about its decimal mark, or a list.
-Cell = str | Decimal | tuple[str, ...]
-
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_ZIP = b"PK\x03\x04"
+_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_SAVE_AGAIN = 'save it as "Excel Workbook (.xlsx)" or "CSV UTF-8"'
 _WITH_UNIT = re.compile(r"(.+?) ?[(\[](?:in (?=.*\S.))?(.+)[)\]]")
 
 
@@ -40,10 +38,9 @@ class Table(NamedTuple):
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
     comma_separated: bool = False
-
-
-def tidy(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
+    holds_more: bool = False  # the file has more than these cells: a title, a wrapper, a workbook's other parts
+    hidden: frozenset[str] = frozenset()  # the headings of a workbook's hidden columns
+    sheet: str = ""  # which was read, if the workbook has several
 
 
 def name_key(name: str) -> str:
@@ -57,37 +54,39 @@ def split_heading(heading: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (heading, "")
 
 
-def cell_text(cell: Cell) -> str:
-    return ", ".join(cell) if isinstance(cell, tuple) else str(cell)
-
-
 def read_table(path: Path, expected: Collection[str]) -> Table:
     """`expected` holds likely column names, by which the header is told from a title above it."""
-    text = _read_text(path)
-    is_json = path.suffix.lower() in (".json", ".jsonl")
+    data = _read_bytes(path)
     keys = {name_key(name) for name in expected}
-    table = _json_table(path, text, keys) if is_json else _delimited_table(path, text, keys)
+    if data.startswith(_ZIP):
+        table = _workbook_table(path, data, keys)
+    elif path.suffix.lower() in (".json", ".jsonl"):
+        table = _json_table(path, _decoded(path, data), keys)
+    else:
+        table = _delimited_table(path, _decoded(path, data), keys)
     if not table.rows:
         raise InputError(f"{path}: has no items; give one row for each, below a header that names the columns")
     return table
 
 
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    if data.startswith(_WORKBOOKS):
-        raise InputError(f'{path}: is a workbook or an archive; save the sheet as "CSV UTF-8"')
+def _read_bytes(path: Path) -> bytes:
+    with reading(path), path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if data.startswith(_OLD_OR_LOCKED_WORKBOOK):
+        raise InputError(f"{path}: is an .xls workbook, or has a password; {_SAVE_AGAIN}, with no password")
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB; remove rows or long columns")
+    return data
+
+
+def _decoded(path: Path, data: bytes) -> str:
     try:
-        text = guess_bytes(data)[0]
+        text, encoding = guess_bytes(data)
     except UnicodeError as error:
-        raise InputError(f'{path}: its text is damaged or cut short; save it again as "CSV UTF-8"') from error
-    if "\0" in text:
-        raise InputError(f'{path}: is not text in a known encoding; save it as "CSV UTF-8"')
+        raise InputError(f"{path}: its text is damaged or cut short; {_SAVE_AGAIN}") from error
+    # One byte is £ in Western Europe and Ł in Poland, and nothing in the file says where it was saved.
+    if not encoding.startswith("utf") or "\0" in text:
+        raise InputError(f"{path}: is not UTF-8 text, so its accents, quotes and signs could be misread; {_SAVE_AGAIN}")
     # A spreadsheet that opened UTF-8 as Latin-1 garbles it. Repair must precede tidying, which would lose bytes.
     return "\n".join(map(fix_encoding, text.removeprefix("\ufeff").removesuffix("\x1a").split("\n")))
 
@@ -105,7 +104,7 @@ def _known(names: Collection[str], expected: set[str]) -> int:
 
 class _Line(NamedTuple):
     number: int
-    cells: list[str]
+    cells: Sequence[Cell]
 
 
 def _lines(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[_Line]:
@@ -135,26 +134,64 @@ def _delimited_table(path: Path, text: str, expected: set[str]) -> Table:
     if not candidates:
         return Table(path, (), ())
     delimiter, header = max(candidates, key=lambda candidate: _header_score(candidate[1], expected))
-    headings = tuple(filter(None, header.cells))
-    below = (line for line in _lines(path, text, delimiter, strict=True) if line.number > header.number)
-    lines = list(islice(below, MAX_ROWS + 1))
-    _check_size(path, len(lines), len(headings))
-    for heading, count in Counter(heading.casefold() for heading in headings).items():
-        if count > 1:
-            raise InputError(f'{path}: row {header.number}: two columns are called "{heading}"; rename one')
-    # Sheets pasted one below another repeat their header.
-    lines = [line for line in lines if line.cells != header.cells]
+    lines = _below(path, header, _lines(path, text, delimiter, strict=True))
     _check_widths(path, header, lines, delimiter)
-    rows = (
-        Row(f"row {number}", {name: cell for name, cell in zip(header.cells, cells, strict=False) if name and cell})
-        for number, cells in lines
-    )
-    return Table(path, headings, tuple(row for row in rows if row.cells), comma_separated=delimiter == ",")
+    titled = any(line.number < header.number for used, line in candidates if used == delimiter)
+    unnamed = [place for place, heading in enumerate(header.cells) if not heading]
+    strays = any(cells[place] for _, cells in lines for place in unnamed if place < len(cells))
+    return _table(path, header, lines)._replace(comma_separated=delimiter == ",", holds_more=titled or strays)
+
+
+def _workbook_table(path: Path, data: bytes, expected: set[str]) -> Table:
+    """From the visible sheet whose header has clearly the most of the expected names."""
+    from ontology.workbooks import Workbook  # openpyxl is slow to import
+
+    workbook = Workbook(path, data)
+    with workbook.reading():
+        candidates = []
+        for sheet in workbook.sheets:
+            rest = map(_Line._make, sheet.rows())
+            if top := list(islice(rest, HEADER_WITHIN + 1)):
+                header = max(top[:HEADER_WITHIN], key=lambda line: _header_score(line, expected))
+                known = _header_score(header, expected)[0] if header is not top[-1] else -1
+                candidates.append((known, sheet, header, chain(top, rest)))
+        if not candidates:
+            return Table(path, (), ())
+        most, sheet, header, lines = max(candidates, key=lambda candidate: candidate[0])
+        rivals = [f'"{each.name}"' for known, each, *_ in candidates if known == most or known > max(2, most * 2 / 3)]
+        if rivals[1:]:
+            raise InputError(f"{path}: the sheets {', '.join(rivals)} could each be the table; hide all but one")
+        spans = sheet.hidden_columns
+        table = _table(path, header, _below(path, header, lines))
+    hidden = (cell for place, cell in enumerate(header.cells, 1) if cell and any(place in span for span in spans))
+    name = sheet.name if candidates[1:] else ""
+    return table._replace(holds_more=True, hidden=frozenset(map(cell_text, hidden)), sheet=name)
 
 
 def _header_score(line: _Line, expected: set[str]) -> tuple[int, int, int]:
-    names = [cell for cell in line.cells if any(map(str.isalpha, cell)) and not cell[0].isdigit()]
+    texts = (cell for cell in line.cells if isinstance(cell, str))
+    names = [text for text in texts if any(map(str.isalpha, text)) and not text[0].isdigit()]
     return _known(names, expected), len(names), -line.number
+
+
+def _below(path: Path, header: _Line, lines: Iterator[_Line]) -> list[_Line]:
+    below = list(islice((line for line in lines if line.number > header.number), MAX_ROWS + 1))
+    _check_size(path, len(below), sum(cell != "" for cell in header.cells))
+    # Sheets pasted one below another repeat their header.
+    return [line for line in below if line.cells != header.cells]
+
+
+def _table(path: Path, header: _Line, lines: list[_Line]) -> Table:
+    names = [cell_text(cell) for cell in header.cells]
+    headings = tuple(filter(None, names))
+    for heading, count in Counter(heading.casefold() for heading in headings).items():
+        if count > 1:
+            raise InputError(f'{path}: row {header.number}: two columns are called "{heading}"; rename one')
+    rows = (
+        Row(f"row {number}", {name: cell for name, cell in zip(names, cells, strict=False) if name and cell != ""})
+        for number, cells in lines
+    )
+    return Table(path, headings, tuple(row for row in rows if row.cells))
 
 
 def _check_widths(path: Path, header: _Line, lines: list[_Line], delimiter: str) -> None:
@@ -196,7 +233,15 @@ def _json_table(path: Path, text: str, expected: set[str]) -> Table:
         row.cells.clear()
         row.cells.update({name: cell for name, cell in cells.items() if cell not in ("", ())})
     _check_size(path, 0, len(spellings))
-    return Table(path, tuple(spellings.values()), tuple(row for row in rows if row.cells))
+    holds_more = not _is_bare(document, list(entries.values()))
+    return Table(path, tuple(spellings.values()), tuple(row for row in rows if row.cells), holds_more=holds_more)
+
+
+def _is_bare(node: Any, entries: list[dict[str, Any]]) -> bool:
+    """Whether it is the entries alone, perhaps in wrappers that hold nothing else."""
+    if isinstance(node, list) or [_with_id(each, key) for key, each in node.items() if _is_entry(each)] == entries:
+        return isinstance(node, list) or len(node) == len(entries)
+    return len(node) == 1 and _is_bare(next(iter(node.values())), entries)
 
 
 def _entries(path: Path, document: Any, expected: set[str]) -> dict[str, dict[str, Any]]:
@@ -215,7 +260,7 @@ def _collections(node: Any) -> Iterator[dict[str, dict[str, Any]]]:
         if entries and all(isinstance(entry, dict) for entry in entries.values()):
             yield entries
     elif isinstance(node, dict) and node:
-        if all(isinstance(entry, dict) and _has_plain_values(entry) for entry in node.values()):
+        if all(map(_is_entry, node.values())):
             yield {f"entry {key!r}": _with_id(entry, key) for key, entry in node.items()}
             if len(node) > 3:  # too many to be a wrapper with its metadata
                 return
@@ -223,8 +268,8 @@ def _collections(node: Any) -> Iterator[dict[str, dict[str, Any]]]:
             yield from _collections(child)
 
 
-def _has_plain_values(entry: dict[str, Any]) -> bool:
-    return any(isinstance(value, str | Decimal) for value in entry.values())
+def _is_entry(node: Any) -> bool:
+    return isinstance(node, dict) and any(isinstance(value, str | Decimal) for value in node.values())
 
 
 def _with_id(entry: dict[str, Any], key: str) -> dict[str, Any]:

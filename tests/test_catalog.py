@@ -1,11 +1,12 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ontology import tables
-from ontology.catalog import Item, read_catalog
+from ontology.catalog import Item, catalog_csv, read_catalog
 from ontology.domain import load_domain
 from ontology.quantities import NumberColumn
 from ontology.records import InputError
@@ -73,7 +74,7 @@ def read(tmp_path):
         GERMAN,
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r"),
-        GERMAN.replace("\n", "\r\n").encode("cp1252"),
+        GERMAN.replace("\n", "\r\n"),
         GERMAN.replace(";", "\t").encode("utf-16"),
         "sep=;\n" + GERMAN,
         "Stock list, spring, all shops, by type\n\n" + GERMAN,
@@ -137,8 +138,9 @@ def test_a_measurement_keeps_the_unit_of_its_heading(read):
         (CLEAN.replace("width", "Price"), 'two columns are called "price"'),
         (CLEAN.splitlines()[0], "has no items"),
         ("", "has no items"),
-        (b"PK\x03\x04rest", "workbook"),
-        (CLEAN.encode("utf-16-le"), "known encoding"),
+        (b"PK\x03\x04rest", "not a readable .xlsx workbook"),
+        (b"\xd0\xcf\x11\xe0rest", "is an .xls workbook, or has a password"),
+        (CLEAN.encode("utf-16-le"), "not UTF-8"),
     ],
 )
 def test_a_doubtful_sheet_is_refused_with_its_row_and_cause(read, content, message):
@@ -163,6 +165,72 @@ def test_a_doubtful_sheet_is_refused_with_its_row_and_cause(read, content, messa
 def test_doubtful_json_is_refused(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text, "catalog.json")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r", "\r\n"])
+@pytest.mark.parametrize(
+    ("encoding", "brand"),
+    [("mac_roman", "I\u2019d"), ("cp1250", "Łódź"), ("cp1252", "Névra"), ("cp1251", "Дом"), ("shift_jis", "無印")],
+)
+def test_an_encoding_that_the_file_does_not_state_is_refused(read, encoding, brand, ending):
+    text = CLEAN.replace("Névra", brand).replace("\n", ending)
+    with pytest.raises(InputError, match=r'not UTF-8 text.*save it as .*\.xlsx.* or "CSV UTF-8"'):
+        read(text.encode(encoding))
+    assert read(text)["a1"].attributes["brand"] == brand
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["3-Apr", "Apr-03", "03. Apr", "Mrz 42", "5-juin", "3-Apr-26", "4/3/2026", "03.04.2026", "2026-04-03", "4月3日",
+     "2026-04-03 00:00:00", "4/3/26", "1:18:00", "1:18 AM", "5.01230E+12", "5,0123E+12"],
+)  # fmt: skip
+@pytest.mark.parametrize(("old", "column"), [("Névra", "brand"), ("1.299,50", "price")])
+def test_what_a_spreadsheet_made_a_date_or_shortened_is_refused(read, cell, old, column):
+    with pytest.raises(InputError, match=f'row 2: {column}: "{re.escape(cell)}" is a .*format the column as Text'):
+        read(GERMAN.replace(old, cell, 1))
+
+
+def test_an_id_that_lost_digits_is_refused(read):
+    with pytest.raises(InputError, match=r"row 2: id: .* a spreadsheet shortened"):
+        read(CLEAN.replace("a1", "5.01230E+12"))
+
+
+@pytest.mark.parametrize("cell", ["3-4", "8/10/12", "32/34", "1:18", "10-10-10", "May", "Marc 10", "1E5", "6-pack"])
+def test_values_that_only_resemble_dates_are_kept(read, cell):
+    assert read(CLEAN.replace("Névra", cell))["a1"].attributes["brand"] == cell
+
+
+@pytest.mark.parametrize("slot", [{"words": ("release date",)}, {"words": ("line",), "values": {"3-Apr": Term()}}])
+def test_a_date_may_be_meant(tmp_path, slot):
+    (tmp_path / "a.csv").write_text("id,line\na,3-Apr\n")
+    assert read_catalog(tmp_path / "a.csv", {"line": Slot(kind="category", **slot)})["a"].attributes["line"] == "3-Apr"
+
+
+@pytest.mark.parametrize(
+    ("unit", "cell", "number"),
+    [("CHF", "CHF 1'249.00", 1249), ("CHF", "Fr. 1\u2019249.\u2013", 1249), ("CHF", "Fr.12.50", 12.5),
+     ("CHF", "12.-", 12), ("CHF", "SFr. 1`249.90", 1249.9), ("€", "12€50", 12.5), ("€", "12,-- EUR", 12),
+     ("€", "€12 EUR", 12), ("SEK", "1 299:-", 1299), ("SEK", "199 kr", 199), ("DKK", "kr. 1.299,95", 1299.95),
+     ("PLN", "1 299,99 zł", 1299.99), ("CZK", "1 299,- Kč", 1299), ("BRL", "R$ 1.299,90", 1299.9),
+     ("CAD", "$12.99 CAD", 12.99), ("CAD", "12,99 $", 12.99), ("$", "$12.99 USD", 12.99), ("$", "$.99", 0.99),
+     ("₹", "Rs.1,29,999/-", 129999), ("¥", "\uffe5\uff11,\uff12\uff19\uff19", 1299), ("¥", "1,299円", 1299)],
+)  # fmt: skip
+def test_money_as_each_country_writes_it(unit, cell, number):
+    assert NumberColumn(unit, "", set(), set(), True).read(cell) == number
+
+
+@pytest.mark.parametrize(
+    ("unit", "cell"), [("CHF", "12 €"), ("$", "$12 CAD"), ("$", "A$12"), ("SEK", "12 NOK"), ("CHF", "CHF 1.249")]
+)
+def test_another_currency_or_a_doubtful_price_is_refused(unit, cell):
+    with pytest.raises(ValueError, match=r"does not convert|could mean"):
+        NumberColumn(unit, "", set(), set(), True).read(cell)
+
+
+def test_a_written_catalog_reads_the_same_and_runs_no_formula(read):
+    items = read(CLEAN.replace("Névra,849", "-2+A1,0.125").replace("1299.5", "-3"))
+    written = catalog_csv(SLOTS, items.values())
+    assert read(written) == items and b", -2+A1," in written
 
 
 def test_limits(read):

@@ -58,7 +58,7 @@ def test_the_starter_works_at_once(run, starter, tmp_path):
 
 
 def test_a_shops_spreadsheet_becomes_a_working_domain(run, tmp_path):
-    (tmp_path / "stock.csv").write_bytes(SHEET.encode("cp1252"))
+    (tmp_path / "stock.csv").write_text(SHEET, encoding="utf-8")
     (tmp_path / "images").mkdir()
     shutil.copy(ELECTRONICS / "photos/radio-red.jpg", tmp_path / "images/radio.jpg")
     folder = tmp_path / "shop"
@@ -80,7 +80,7 @@ def test_a_shops_spreadsheet_becomes_a_working_domain(run, tmp_path):
     assert domain.slots["type"].plurals_for("knife") == ("knives",)
     written = (folder / "catalog.csv").read_text(encoding="utf-8")
     assert "450" not in written, "the shop's own costs would travel with every corpus"
-    assert ",=" not in written and domain.items["A-1"].extras["name"] == "=Early bird"
+    assert "Early bird" not in written, "no slot or look uses the name"
 
     looks = Looks(folder, domain)
     assert looks.size("A-1", "standing") == pytest.approx((0.3, 0.185, 0.11), abs=0.002)
@@ -88,6 +88,30 @@ def test_a_shops_spreadsheet_becomes_a_working_domain(run, tmp_path):
     assert "facing" in looks.poses("A-6")
     assert "note:" not in run("domain", "check", folder).output, "every item has a place"
     assert len(list(generate(run, tmp_path, folder).dialogs())) == 40
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "unit"),
+    [("Price", ("CHF 12.50", "CHF 1'249.00"), "CHF"), ("Price", ("Fr. 12.50", "1249.-"), "CHF"),
+     ("Price SEK", ("12,50 kr", "1 249:-"), "SEK"), ("Price", ("R$ 12,50", "R$ 1.249,00"), "BRL"),
+     ("Price", ("TRY 12,50", "TRY 1.249,00"), "TRY"), ("Price (incl. VAT)", ("12,50 zł", "1249 PLN"), "PLN")],
+)  # fmt: skip
+def test_prices_keep_their_currency(run, tmp_path, heading, cells, unit):
+    (tmp_path / "stock.csv").write_text(f"Type;{heading}\nmug;{cells[0]}\nvase;{cells[1]}\n", encoding="utf-8")
+    run("domain", "new", tmp_path / "shop", "--catalog", tmp_path / "stock.csv")
+    domain = load_domain(tmp_path / "shop")
+    said = [domain.slots["price"].amount(item.attributes["price"]) for item in domain.items.values()]
+    assert said == [f"12.50 {unit}", f"1,249 {unit}"]
+
+
+@pytest.mark.parametrize("size", ["3-Apr", "46115", "5.01230E+12"])
+def test_a_column_that_a_spreadsheet_mangled_is_not_spoken(run, tmp_path, size):
+    (tmp_path / "stock.csv").write_text(f"Type,Size,Added,Launch\nmug,S,1/2/2026,46023\nmug,{size},3/4/2026,46024\n")
+    arguments = ("domain", "new", tmp_path / "shop", "--catalog", tmp_path / "stock.csv", "--keep")
+    assert f'"{size}"' in run(*arguments, "size", status=1).output
+    assert "looks like a date" in run(*arguments, "launch", status=1).output
+    assert f'left out "Size": row 3: "{size}"' in run(*arguments, "added").output
+    assert load_domain(tmp_path / "shop").items["mug-001"].attributes == {"type": "mug", "added": "1/2/2026"}
 
 
 def test_a_list_of_nouns_is_enough(run, tmp_path):

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+import xlsxwriter
 from crowd import reworded
 from PIL import Image
 from test_report import page  # noqa: F401
@@ -132,7 +133,7 @@ def garbled(exports, answers):
 RESULTS = {
     "json": (filled_json, None),
     "sheet": (filled_sheet, {"encoding": "utf-8-sig"}),
-    "sheet from European Excel": (filled_sheet, {"encoding": "cp1252", "delimiter": ";"}),
+    "sheet from European Excel": (filled_sheet, {"encoding": "utf-8-sig", "delimiter": ";"}),
     "sheet as Unicode text": (filled_sheet, {"encoding": "utf-16", "delimiter": "\t"}),
     "sheet sorted backwards": (lambda *given: filled_sheet(*given)[::-1], {}),
     "Label Studio JSON": (annotated_tasks, None),
@@ -173,6 +174,21 @@ def test_real_mechanical_turk_headers_with_short_rows(header, shared, corpus, an
         writer.writerow([*["x"] * 27, task, *fields.values()])
     assert ", 0 rejected" in run("paraphrase", "import", corpus.path, tmp_path / "batch.csv").stdout
     assert [(each.route, texts_of(each)) for each in stored(corpus)] == [("mturk", list(lines.values()))]
+
+
+def test_a_sheet_comes_back_as_a_workbook_and_not_as_mac_roman(corpus, exports, answers, run, tmp_path):
+    rows = filled_sheet(exports, answers)
+    rows[0]["paraphrase"] += " I\u2019d say."
+    mac = tmp_path / "mac.csv"
+    mac.write_bytes(write_csv(mac, rows).read_bytes().decode().encode("mac_roman", "replace"))
+    assert "CSV UTF-8" in run("paraphrase", "import", corpus.path, mac, status=1).output
+    with xlsxwriter.Workbook(tmp_path / "sheet.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, cells in enumerate([list(rows[0]), *(row.values() for row in rows)]):
+            sheet.write_row(number, 0, cells)
+    run("paraphrase", "import", corpus.path, tmp_path / "sheet.xlsx")
+    texts = [text for each in stored(corpus) for text in texts_of(each) if text]
+    assert texts == [row["paraphrase"] for row in rows if row["paraphrase"]]
 
 
 def test_bad_rows_are_listed_and_good_ones_kept(corpus, exports, answers, run, tmp_path):

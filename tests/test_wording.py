@@ -65,7 +65,14 @@ def test_spans_survive_tidying():
 
 @pytest.mark.parametrize(
     ("unit", "number", "words"),
-    [("$", 1299.0, "$1,299"), ("$", 49.9, "$49.90"), ("GB", 16.0, "16 GB"), ("", 4.5, "4.5"), ("", 100.0, "100")],
+    [
+        ("$", 1299.0, "$1,299"),
+        ("$", 49.9, "$49.90"),
+        ("CHF", 12.5, "12.50 CHF"),
+        ("GB", 16.0, "16 GB"),
+        ("", 4.5, "4.5"),
+        ("", 100.0, "100"),
+    ],
 )
 def test_amounts(unit, number, words):
     assert Slot(kind="number", words=("size",), unit=unit).amount(number) == words

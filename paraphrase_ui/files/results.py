@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
+from ontology.cells import cell_text, tidy
 from ontology.records import InputError
-from ontology.tables import Row, cell_text, name_key, read_table, tidy
+from ontology.tables import Row, name_key, read_table
 from paraphrase_ui.files.names import SPEAKER_NAMES, line_name, parse_line_name, task_name
 from paraphrase_ui.files.writers import FORMULA_STARTS, SHEET_COLUMNS
 

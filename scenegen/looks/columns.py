@@ -44,6 +44,11 @@ class Columns:
         if not self._names["color"] and "color" not in named:
             self._names["color"] = self._slot_of_colors(palette)
 
+    @property
+    def used(self) -> set[str]:
+        """The slots and extras that give looks."""
+        return set(filter(None, self._names.values()))
+
     def _slot_of_colors(self, palette: Mapping[str, Rgb]) -> str:
         """The first visible slot of which most values are colours. The rest are then reported, not drawn grey."""
         for name, slot in self._domain.slots.items():

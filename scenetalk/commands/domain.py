@@ -19,16 +19,20 @@ def command() -> None:
 
 @command.command("new")
 @click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--catalog", type=click.Path(path_type=Path), metavar="FILE", help="Your items, as CSV, TSV or JSON.")
+@click.option(
+    "--catalog", type=click.Path(path_type=Path), metavar="FILE", help="Your items, as .xlsx, CSV, TSV or JSON."
+)
 @click.option("--noun", metavar="COLUMN", help="The column that says what an item is.  [default: type or category]")
-def new(folder: Path, catalog: Path | None, noun: str | None) -> None:
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Speak of this column too. May repeat.")
+def new(folder: Path, catalog: Path | None, noun: str | None, keep: tuple[str, ...]) -> None:
     """Write a working domain into the new FOLDER, to be edited.
 
-    With --catalog, its slots, looks and store are drafted from your columns. Without, it is a small gift shop.
+    With --catalog, its slots, looks and store are drafted from your columns. It speaks only of those that shoppers
+    are known to see, and lists the others. Without --catalog, it is a small gift shop.
     """
     from scenetalk.domains.draft import new_domain
 
-    for note in new_domain(folder, catalog, noun):
+    for note in new_domain(folder, catalog, noun, keep):
         click.echo(note)
     click.echo(f"Wrote {folder}. Edit its files, starting with domain.toml.")
     click.echo(f"Next: scenetalk domain check {_as_argument(folder)}")

@@ -27,7 +27,7 @@ from scenetalk.corpus.manifest import (
 )
 from scenetalk.corpus.plan import default_scene_count, plan_imported_scenes, plan_scenes, scene_prefix
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.sources import source_files
+from scenetalk.corpus.sources import kept_of
 from scenetalk.corpus.versions import current_versions
 from simulator.grammar import check_templates
 from simulator.selfplay import can_talk_about
@@ -69,8 +69,9 @@ def order_from_config(config: Config) -> Order:
     )
     files: dict[str, Source] = {}
     for name, domain in domains.items():
-        files[domain_file(name)] = record_line(domain)
-        files |= {f"{source_folder(name)}/{own}": path for own, path in source_files(folders[name], domain).items()}
+        domains[name], sources, _ = kept_of(folders[name], domain)
+        files[domain_file(name)] = record_line(domains[name])
+        files |= {f"{source_folder(name)}/{own}": source for own, source in sources.items()}
     scenes = plan_scenes(config.seed, settings, stores, splits)
     recipe = _recipe(config.seed, settings, config.picture if config.images else None, files, scenes)
     return Order(recipe, files, domains, folders)

@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from ontology.catalog import Item, inspect_catalog, read_catalog_table
-from ontology.domain import Domain, Grammar, Schema, read_grammar, schema_faults
+from ontology.domain import (
+    Domain,
+    Grammar,
+    Schema,
+    catalog_path,
+    read_grammar,
+    refuse_links_out,
+    schema_faults,
+    toml_files,
+)
 from ontology.records import InputError, parse_record, read_toml
 from ontology.slots import Slot
 from ontology.view import View
@@ -15,6 +24,7 @@ from scenegen.looks import Looks
 from scenegen.places import Place
 from scenegen.stock import Stockroom
 from scenegen.studio import SceneSettings, Studio
+from scenetalk.corpus.sources import kept_of
 from scenetalk.corpus.summary import counted
 from scenetalk.domains.phrases import phrase_faults, trial_dialogs
 from simulator.selfplay import can_talk_about
@@ -51,6 +61,7 @@ class Verdict:
 def check_domain(folder: Path) -> Iterator[Verdict]:
     """A verdict with neither summary nor faults is on a part that had to wait."""
     slots, catalog, phrases, looks, stores, dialogs = map(Verdict, PARTS)
+    refuse_links_out(folder, toml_files(folder))
     schema = _schema(folder / "domain.toml", slots)
     yield slots
     items = _items(folder, schema, catalog) if schema else {}
@@ -92,7 +103,7 @@ def _schema(path: Path, verdict: Verdict) -> Schema | None:
 
 
 def _items(folder: Path, schema: Schema, verdict: Verdict) -> dict[str, Item]:
-    table = verdict.attempt(read_catalog_table, folder / schema.catalog, schema.slots)
+    table = verdict.attempt(lambda: read_catalog_table(catalog_path(folder, schema), schema.slots))
     inspection = verdict.attempt(inspect_catalog, table, schema.slots, schema.noun) if table else None
     if not inspection:
         return {}
@@ -113,6 +124,9 @@ def _looks(folder: Path, domain: Domain, verdict: Verdict) -> Looks | None:
     for item_id in domain.items:
         if len(verdict.faults) < MOST_LOOK_FAULTS:
             verdict.attempt(looks.size, item_id, looks.poses(item_id)[0])
+    kept = None if verdict.faults else verdict.attempt(kept_of, folder, domain)
+    if kept and kept.left_out:
+        verdict.remarks.append(f"no slot or look uses, and so no corpus holds: {', '.join(kept.left_out)}")
     verdict.summary = f"{counted(len(domain.items), 'model')} built"
     return None if verdict.faults else looks
 

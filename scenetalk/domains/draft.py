@@ -1,22 +1,22 @@
 """A working, commented domain folder, drafted from a spreadsheet."""
 
-import csv
-import io
 import json
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ontology.catalog import Item, inspect_catalog
+from ontology.catalog import Item, catalog_csv, inspect_catalog
+from ontology.cells import Cell
 from ontology.domain import Domain, built_in_domains, load_domain
 from ontology.matching import word_values
+from ontology.quantities import known_unit
 from ontology.records import InputError, read_toml
-from ontology.slots import Attribute, Slot
-from ontology.tables import Cell, Row, Table, cell_text, read_table
+from ontology.slots import Slot
+from ontology.tables import Row, Table, read_table
 from scenegen.looks import Looks
 from scenetalk.corpus.files import is_empty
 from scenetalk.corpus.summary import counted
@@ -28,9 +28,6 @@ from scenetalk.domains.vocabulary import TEMPLATES, find_heading, heading_parts,
 
 STARTER = TEMPLATES / "catalog.csv"
 UNKNOWN_COLOR = "grey"
-LOOK_COLUMNS = ("shape", "photo", "model", *AXES)
-
-Cells = dict[str, str]
 
 
 class Draft(NamedTuple):
@@ -38,11 +35,11 @@ class Draft(NamedTuple):
     notes: list[str]  # what was made of the spreadsheet, for its owner to confirm
 
 
-def new_domain(folder: Path, catalog: Path | None, noun: str | None) -> list[str]:
+def new_domain(folder: Path, catalog: Path | None, noun: str | None, keep: Sequence[str] = ()) -> list[str]:
     """Writes the folder, whole or not at all, and returns notes on the choices made."""
     if folder.exists() and not (folder.is_dir() and is_empty(folder)):
         raise InputError(f"{folder}: is not empty; name a new folder")
-    files, notes = _draft(_domain_name(folder), catalog or STARTER, noun)
+    files, notes = _draft(_domain_name(folder), catalog or STARTER, noun, keep)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         staged = Path(scratch) / "domain"
@@ -63,46 +60,59 @@ def _domain_name(folder: Path) -> str:
     return f"my-{name}" if name in built_in_domains() else name
 
 
-def _draft(name: str, catalog: Path, noun: str | None) -> Draft:
+def _draft(name: str, catalog: Path, noun: str | None, keep: Sequence[str]) -> Draft:
     known = vocabulary()
     expected = [
         *(h for role in known.headings.values() for h in role),
         *(h for s in known.slots.values() for h in s.headings),
     ]
-    table = read_table(catalog, [*expected, *([noun] if noun else [])])
-    noun_heading = draft_slots.noun_heading(table, noun)
+    whole = read_table(catalog, [*expected, *known.words["shown"], *keep, *([noun] if noun else [])])
+    kept = [draft_slots.named_heading(whole, heading, "--keep") for heading in keep]
+    chosen = draft_slots.named_heading(whole, noun, "--noun") if noun else None
+    hidden = [heading for heading in whole.headings if heading in whole.hidden and heading not in (chosen, *kept)]
+    table = whole._replace(headings=tuple(heading for heading in whole.headings if heading not in hidden))
+
+    noun_heading = chosen or draft_slots.noun_heading(table)
     rest = [heading for heading in table.headings if heading != noun_heading and draft_slots.filled(table, heading)]
-    kept = {role: heading for role in ("id", "name") if (heading := find_heading(rest, known.headings[role]))}
+    id_heading = find_heading(rest, known.headings["id"])
     looks = LookDrafter(table, read_toml(TEMPLATES / "own_shapes.toml")["shapes"])
-    currency = find_heading(rest, known.headings["currency"]) or ""
-    taken = {noun_heading, currency, *kept.values(), *looks.headings.values()}
-    columns, left_out = draft_slots.draft_columns(table, taken)
+    taken = {
+        noun_heading,
+        id_heading or "",
+        find_heading(rest, known.headings["currency"]) or "",
+        *looks.headings.values(),
+    }
+    spoken = [heading for heading in rest if heading in kept and heading != id_heading]
+    columns, left_out = draft_slots.draft_columns(table, taken, spoken)
+    left_out |= dict.fromkeys(hidden, "hidden in the workbook")
+
     nouns = [draft_slots.plain_noun(row.cells.get(noun_heading, "")) for row in table.rows]
     columns = {NOUN: Column(noun_heading, draft_slots.noun_slot(nouns))} | columns
-    items = _items(table, columns, kept, nouns)
+    items = _items(table, columns, id_heading, nouns)
     slots = {name: draft_slots.with_grades(name, column.slot, items) for name, column in columns.items()}
-    rows = [
-        {"id": item.id, **item.extras, **_cells(item.attributes), **looks.look(row, str(item.attributes[NOUN]))}
+    drawn = [
+        item.model_copy(update={"extras": looks.look(row, str(item.attributes[NOUN]))})
         for row, item in zip(table.rows, items.values(), strict=True)
     ]
-    colors, color_notes = _settle_colors(items, rows)
+    drawn, colors, color_notes = _settle_colors(drawn)
     files = {
         "domain.toml": _render("domain.toml", name=name, slots={n: _declared(slot) for n, slot in slots.items()}),
-        "catalog.csv": _csv(("id", "name", *slots, "listed_color", *LOOK_COLUMNS), rows, required=slots),
+        "catalog.csv": catalog_csv(slots, drawn),
         "shapes.toml": _render("shapes.toml", colors=colors) + (TEMPLATES / "own_shapes.toml").read_bytes(),
         "phrases/shop.toml": _render("phrases.toml"),
     }
-    notes = [*_slot_notes(items, columns, left_out), *_look_notes(looks), *color_notes]
+    notes = [f'Read the sheet "{table.sheet}", and no other.'] * bool(table.sheet)
+    notes += [*_slot_notes(items, columns, left_out), *_look_notes(looks), *color_notes]
     return Draft(files | looks.files, notes)
 
 
-def _items(table: Table, columns: Mapping[str, Column], kept: Mapping[str, str], nouns: list[str]) -> dict[str, Item]:
+def _items(table: Table, columns: Mapping[str, Column], id_heading: str | None, nouns: list[str]) -> dict[str, Item]:
     """Reads the chosen columns as any catalog is read, so that a fault names the spreadsheet's own row."""
     headings = {}
     for name, (heading, slot) in columns.items():
         unit = heading_parts(heading)[1] if slot.kind == "number" and slot.unit else ""
-        headings[heading] = f"{name} ({unit})" if unit and name != "price" else name
-    headings |= {heading: role for role, heading in kept.items()}
+        headings[heading] = f"{name} ({unit})" if unit and known_unit(unit) and name != "price" else name
+    headings |= {id_heading: "id"} if id_heading else {}
     rows = []
     for row, noun in zip(table.rows, nouns, strict=True):
         cells: dict[str, Cell] = {headings[heading]: cell for heading, cell in row.cells.items() if heading in headings}
@@ -114,44 +124,34 @@ def _items(table: Table, columns: Mapping[str, Column], kept: Mapping[str, str],
     return items
 
 
-def _cells(attributes: Mapping[str, Attribute]) -> Cells:
-    def text(value: Attribute) -> str:
-        if not isinstance(value, float):
-            return cell_text(value)
-        # Three decimals could be read as thousands.
-        return re.sub(r"(\.\d{3})$", r"\g<1>0", f"{value:f}".rstrip("0").removesuffix("."))
+def _settle_colors(items: Sequence[Item]) -> tuple[list[Item], dict[str, str], list[str]]:
+    """The items, the colour words that shapes.toml must define, and notes.
 
-    return {name: text(value) for name, value in attributes.items()}
-
-
-def _settle_colors(items: Mapping[str, Item], rows: list[Cells]) -> tuple[dict[str, str], list[str]]:
-    """The colour words that shapes.toml must define. An item is never labelled with a colour it is not drawn in."""
-    codes = {word: color_code(word) for item in items.values() for word in word_values(item.attributes.get("color"))}
-    unknown = sorted(word for word, code in codes.items() if not code)
-    for item, row in zip(items.values(), rows, strict=True):
-        if any(not codes[word] for word in word_values(item.attributes.get("color"))):
-            row["listed_color"], row["color"] = (
-                row["color"],
-                UNKNOWN_COLOR if "shape" in row and "photo" not in row else "",
-            )
+    An item is never labelled with a colour it is not drawn in.
+    """
+    codes = {word: color_code(word) for item in items for word in word_values(item.attributes.get("color"))}
+    settled = []
+    unknown: dict[str, str] = {}
+    for item in items:
+        attributes = dict(item.attributes)
+        if words := [word for word in word_values(attributes.get("color")) if not codes[word]]:
+            unknown |= {word: unknown.get(word, item.id) for word in words}
+            attributes["color"] = (UNKNOWN_COLOR,) if "shape" in item.extras and "photo" not in item.extras else ()
+        settled.append(item.model_copy(update={"attributes": attributes}))
+    listed = ", ".join(f"{word} ({item_id})" for word, item_id in sorted(unknown.items())[:12])
     note = (
-        f"Unknown colours: {', '.join(unknown[:12])}. Their items are drawn and called {UNKNOWN_COLOR}, or keep their "
-        "photo. Give the words values in shapes.toml, and copy them back from the column listed_color."
+        f"Unknown colours: {listed}. Their items are drawn and called {UNKNOWN_COLOR}, or keep their photo. "
+        "Give the words values in shapes.toml, and write them back into catalog.csv."
     )
-    return {word: code for word, code in sorted(codes.items()) if code and code != word}, [note] * bool(unknown)
+    return (
+        settled,
+        {word: code for word, code in sorted(codes.items()) if code and code != word},
+        [note] * bool(unknown),
+    )
 
 
 def _declared(slot: Slot) -> dict[str, Any]:
     return slot.model_dump(exclude_defaults=True)
-
-
-def _csv(headings: tuple[str, ...], rows: list[Cells], required: Mapping[str, Slot]) -> bytes:
-    used = [heading for heading in headings if heading in required or any(row.get(heading) for row in rows)]
-    writer = csv.DictWriter(text := io.StringIO(), used, extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
-    # A spreadsheet would run a cell that starts like a formula. Reading a catalog drops the space again.
-    writer.writerows({name: re.sub(r"^(?=[=@]|[-+]\D)", " ", cell) for name, cell in row.items()} for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
 
 
 def _sizes(folder: Path, domain: Domain) -> dict[str, list[Size | None]]:
@@ -177,6 +177,8 @@ def _slot_notes(items: Mapping[str, Item], columns: Mapping[str, Column], left_o
         yield f'  slot {name} ({", ".join(traits)}) from "{heading}"'
     for heading, reason in left_out.items():
         yield f'  left out "{heading}": {reason}'
+    if left_out:
+        yield "What is left out is not in the folder. To speak of such a column, draft again with --keep COLUMN."
 
 
 def _look_notes(looks: LookDrafter) -> Iterator[str]:

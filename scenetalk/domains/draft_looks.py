@@ -12,9 +12,10 @@ from urllib.parse import unquote
 from PIL import Image, ImageOps
 
 from ontology.catalog import is_missing, value_key
+from ontology.cells import Cell, cell_text
 from ontology.quantities import NumberColumn, decimal_marks, known_unit, parse_amount
 from ontology.records import InputError
-from ontology.tables import Cell, Row, Table, cell_text, split_heading
+from ontology.tables import Row, Table, split_heading
 from scenegen.looks.composed import LONGEST
 from scenegen.looks.files import file_inside
 from scenegen.looks.gltf import check_gltf

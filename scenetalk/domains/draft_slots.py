@@ -2,23 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from statistics import quantiles
 from typing import NamedTuple
 
-from ontology.catalog import Item, column_cells, is_missing, list_parts, value_key
-from ontology.quantities import is_currency, known_unit, parse_amount
+from ontology.catalog import Item, column_cells, is_about_time, is_missing, list_parts, value_key
+from ontology.cells import Cell, cell_text, date_fault, lost_digits_fault
+from ontology.quantities import is_money, known_unit, parse_amount
 from ontology.records import InputError
 from ontology.slots import Grade, Slot, Term, regular_plural
-from ontology.tables import Cell, Table, cell_text, name_key
-from scenetalk.domains.vocabulary import built_in_nouns, find_heading, heading_parts, is_pair, singular, vocabulary
+from ontology.tables import Table, name_key
+from scenetalk.domains.vocabulary import (
+    built_in_nouns,
+    find_heading,
+    heading_parts,
+    is_pair,
+    singular,
+    vocabulary,
+)
 
 NOUN = "type"
 MOST_SLOTS = 12
 MOST_WORDS = 4  # in a value that someone would say
 NUMERIC_SHARE = 0.7  # of a column's cells; the rest are then faults, not words
 _MORE_IS_BETTER = ("data", "time", "term", "charge", "frequency")
-NOT_ASKED = "not something that shoppers search by"
+DAY_COUNTS = range(36526, 54789)  # how a spreadsheet stores the dates from 2000 to 2049
+NOT_KNOWN = "not among the columns known to be for shoppers"
 
 
 class Column(NamedTuple):
@@ -30,23 +39,34 @@ def filled(table: Table, heading: str) -> list[Cell]:
     return [cell for cell in column_cells(table, heading) if not is_missing(cell)]
 
 
-def noun_heading(table: Table, chosen: str | None) -> str:
-    used = [heading for heading in table.headings if filled(table, heading)]
-    if heading := find_heading(used, [heading_parts(chosen)[0]] if chosen else vocabulary().headings["noun"]):
+def named_heading(table: Table, name: str, option: str) -> str:
+    """The column that the user means, who may leave out its unit."""
+    fitting = [heading for heading in table.headings if heading.casefold() == name.casefold()]
+    fitting = fitting or [heading for heading in table.headings if name_key(heading) == name_key(name)]
+    if heading := next(iter(fitting), None) or find_heading(table.headings, [heading_parts(name)[0]]):
         return heading
-    cause = f'no column "{chosen}"' if chosen else "no column called type or category says what each item is"
-    raise InputError(f"{table.path}: {cause}; add one, or name one of these with --noun: {', '.join(used)}")
+    raise InputError(f'{table.path}: no column "{name}"; give {option} one of these: {", ".join(table.headings)}')
+
+
+def noun_heading(table: Table) -> str:
+    used = [heading for heading in table.headings if filled(table, heading)]
+    if heading := find_heading(used, vocabulary().headings["noun"]):
+        return heading
+    raise InputError(
+        f"{table.path}: no column called type or category says what each item is; "
+        f"add one, or name one of these with --noun: {', '.join(used)}"
+    )
 
 
 def plain_noun(cell: Cell) -> str:
     """'mug' for 'Home > Kitchen > Mugs'."""
     last = cell[-1] if isinstance(cell, tuple) else re.split(r"[>\u203a\u00bb]| / ", cell_text(cell))[-1].strip()
-    return last if is_missing(last) else singular(last)
+    return last if is_missing(last) or date_fault(last) else singular(last)
 
 
 def noun_slot(nouns: Iterable[str]) -> Slot:
     """Declares only the nouns whose spelling or plural the rules would get wrong."""
-    written = sorted({noun for noun in nouns if noun and not is_missing(noun)})
+    written = sorted({noun for noun in nouns if noun and not is_missing(noun) and not date_fault(noun)})
     shouted = all(noun.isupper() for noun in written)
     values: dict[str, Term] = {}
     keys: set[str] = set()
@@ -72,58 +92,95 @@ def _is_acronym(word: str) -> bool:
     return word.isupper() and (len(word) <= 2 or not re.search("[AEIOUY]", word[1:]) or word in ("LED", "OLED"))
 
 
-def draft_columns(table: Table, taken: set[str]) -> tuple[dict[str, Column], dict[str, str]]:
-    """The slots by name, and the reason why each other heading has none. Headings in `taken` have another use."""
-    free = [heading for heading in table.headings if heading not in taken and filled(table, heading)]
+def draft_columns(table: Table, taken: set[str], keep: Collection[str]) -> tuple[dict[str, Column], dict[str, str]]:
+    """The slots by name, and the reason why each other heading has none.
+
+    Headings in `taken` have another use. Those in `keep` become slots or are refused; they are never left out.
+    """
+    free = [
+        heading for heading in table.headings if heading in keep or (heading not in taken and filled(table, heading))
+    ]
     columns: dict[str, Column] = {}
     for name, known in vocabulary().slots.items():
-        if heading := find_heading(free, known.headings):
+        if heading := find_heading(free, known.headings) or find_heading(keep, known.if_kept):
             free.remove(heading)
             slot = known.slot
             if name == "price":
-                slot = slot.model_copy(update={"unit": _unit(table, heading) or _currency(table) or slot.unit})
+                slot = slot.model_copy(update={"unit": _price_unit(table, heading) or slot.unit})
+            elif fault := _day_count(table, heading):
+                raise InputError(f"{table.path}: {heading}: {fault}")
             columns[name] = Column(heading, slot)
-    reserved = {name_key(name) for name in (NOUN, *vocabulary().headings, *vocabulary().slots)} - {"length"}
+    reserved = {name_key(name) for name in (NOUN, "sku", *vocabulary().headings, *vocabulary().slots)} - {"length"}
     left_out: dict[str, str] = {}
     for heading in free:
         words = heading_parts(heading)[0]
         name = words.lower().replace(" ", "_")
         name += "_name" * (name_key(name) in reserved)
-        outcome = _own_slot(table, heading, words)
-        if isinstance(outcome, str):
-            left_out[heading] = outcome
-        elif not name[:1].isalpha() or not name.isidentifier() or name_key(name) in map(name_key, columns):
-            left_out[heading] = "its heading cannot name a slot"
-        elif len(columns) >= MOST_SLOTS:
+        if not (heading in keep or find_heading([heading], vocabulary().words["shown"])):
+            left_out[heading] = NOT_KNOWN
+            continue
+        slot = _own_slot(table, heading, words or heading)
+        trouble = _day_count(table, heading)
+        if not name[:1].isalpha() or not name.isidentifier() or name_key(name) in map(name_key, columns):
+            trouble = "its heading cannot name a slot; give it a word of its own, starting with a letter"
+        if heading in keep and trouble:
+            raise InputError(f"{table.path}: {heading}: {trouble}")
+        if heading not in keep and (reason := trouble or _mangled(table, heading) or _unsayable(table, heading, slot)):
+            left_out[heading] = reason
+        elif heading not in keep and len(columns) >= MOST_SLOTS:
             left_out[heading] = f"a draft has at most {MOST_SLOTS} slots besides the noun"
         else:
-            columns[name] = Column(heading, outcome)
+            columns[name] = Column(heading, slot)
     return columns, left_out
 
 
-def _own_slot(table: Table, heading: str, words: str) -> Slot | str:
+def _own_slot(table: Table, heading: str, words: str) -> Slot:
     cells = filled(table, heading)
-    if vocabulary().words["unspoken"] & set(words.lower().split()) or not words:
-        return NOT_ASKED
-    amounts = [amount for amount in map(parse_amount, cells) if amount]
     unit = _unit(table, heading)
+    amounts = filter(None, map(parse_amount, cells))
     measured = [amount for amount in amounts if not amount.unit or known_unit(amount.unit) or amount.unit == unit]
-    if len(measured) >= NUMERIC_SHARE * len(cells):
-        if is_currency(unit):
-            return NOT_ASKED
+    dated = is_about_time(words) and any(map(date_fault, cells))
+    if len(measured) >= NUMERIC_SHARE * len(cells) and not dated:
         known = known_unit(unit)
         higher = known and known.measure in _MORE_IS_BETTER
         return Slot(kind="number", words=(words,), unit=unit, better="higher" if higher else None)
     is_list = sum(isinstance(cell, tuple) or len(list_parts(cell, False)) > 1 for cell in cells) >= len(cells) / 5
-    parts = [part for cell in cells for part in (list_parts(cell, False) if is_list else [cell_text(cell)])]
+    return Slot(kind="list" if is_list else "category", words=(words,))
+
+
+def _unsayable(table: Table, heading: str, slot: Slot) -> str | None:
+    if slot.kind == "number":
+        return "an amount of money besides the price" if is_money(slot.unit) else None
+    cells = filled(table, heading)
+    parts = [part for cell in cells for part in (list_parts(cell, False) if slot.kind == "list" else [cell_text(cell)])]
     distinct = {value_key(part) for part in parts}
     if distinct <= {"yes", "no", "y", "n", "true", "false", "x"}:
         return "yes or no; list such things in one column of features"
     if any(len(part.split()) > MOST_WORDS or len(part) > 40 or "://" in part for part in parts):
         return "free text"
-    if len(distinct) > max(0.7 * len(parts), 4):
-        return "nearly every item has its own value"
-    return Slot(kind="list" if is_list else "category", words=(words,))
+    return "nearly every item has its own value" if len(distinct) > max(0.7 * len(parts), 4) else None
+
+
+def _mangled(table: Table, heading: str) -> str | None:
+    for row in table.rows:
+        cell = row.cells.get(heading, "")
+        if fault := date_fault(cell) or lost_digits_fault(cell):
+            return f'{row.place}: "{cell}" {fault}'
+    return None
+
+
+def _day_count(table: Table, heading: str) -> str | None:
+    """A date whose cell lost its format is a bare number, far above any other of its column."""
+    amounts = {row.place: parse_amount(row.cells.get(heading, "")) for row in table.rows}
+    bare = {place: max(each.readings.values()) for place, each in amounts.items() if each and not each.unit}
+    large = {place: number for place, number in bare.items() if number >= 1000}
+    if large and not _unit(table, heading) and all(n % 1 == 0 and int(n) in DAY_COUNTS for n in large.values()):
+        place, number = next(iter(large.items()))
+        return (
+            f'{place}: "{number:.0f}" looks like a date, as a spreadsheet counts them; '
+            "type the value again as text, or give its heading a unit"
+        )
+    return None
 
 
 def _unit(table: Table, heading: str) -> str:
@@ -131,14 +188,20 @@ def _unit(table: Table, heading: str) -> str:
     bracketed = heading_parts(heading)[1]
     if known := known_unit(bracketed) if bracketed else None:
         return known.name
-    counts = Counter([bracketed] if bracketed.isalpha() and len(bracketed) <= 4 else [])
+    is_word = bracketed.isalpha() and len(bracketed) <= 4 and bracketed.lower() not in vocabulary().words["qualifiers"]
+    counts = Counter([bracketed] if is_word or is_money(bracketed) else [])
     for cell in filled(table, heading):
         if (amount := parse_amount(cell)) and amount.unit:
             if known := known_unit(amount.unit):
                 counts[known.name] += 1
-            elif is_currency(amount.unit) or re.fullmatch(r"[\d.,' ]+ [^\W\d]{1,8}|[\d.,]+%", cell_text(cell)):
+            elif is_money(amount.unit) or re.fullmatch(r"[\d.,' ]+ [^\W\d]{1,8}|[\d.,]+%", cell_text(cell)):
                 counts[amount.unit] += 1
     return counts.most_common(1)[0][0] if counts else ""
+
+
+def _price_unit(table: Table, heading: str) -> str:
+    unit = _unit(table, heading) or _currency(table)
+    return "HUF" if unit == "feet" else unit  # both are written "Ft"
 
 
 def _currency(table: Table) -> str:

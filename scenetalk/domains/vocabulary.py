@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ontology.catalog import value_key
 from ontology.domain import Schema, built_in_domains, find_domain, read_schema
-from ontology.quantities import known_unit
+from ontology.quantities import is_money, known_unit
 from ontology.records import Record, parse_record, read_toml
 from ontology.slots import Slot, Term
 from ontology.tables import name_key, split_heading
@@ -17,6 +17,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 class KnownSlot(Record):
     headings: tuple[str, ...]
+    if_kept: tuple[str, ...] = ()
     slot: Slot
 
 
@@ -51,7 +52,7 @@ def heading_parts(heading: str) -> tuple[str, str]:
     name, bracketed = split_heading(heading)
     name = re.sub(r"^.*\w\.(?=\w)", "", re.sub(r"\.(amount|value)$", "", name))
     words = re.findall(r"[^\W_]+|[$€£¥₹]", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name))
-    if not bracketed and len(words) > 1 and known_unit(words[-1]) and words[-1].lower() not in ("star", "stars"):
+    if not bracketed and len(words) > 1 and known_unit(words[-1]) and words[-1].lower() not in ("star", "stars", "fr"):
         bracketed = words.pop()
         words = words[:-1] if len(words) > 1 and words[-1] == "in" else words
     shouted = heading.isupper() and len(name) > 4
@@ -59,8 +60,17 @@ def heading_parts(heading: str) -> tuple[str, str]:
 
 
 def find_heading(headings: Iterable[str], wanted: Iterable[str]) -> str | None:
-    by_key = {name_key(heading_parts(heading)[0]): heading for heading in reversed(list(headings))}
+    by_key = {name_key(heading_parts(heading)[0]): heading for heading in reversed(list(filter(_is_plain, headings)))}
     return next((by_key[key] for key in map(name_key, wanted) if key in by_key), None)
+
+
+def _is_plain(heading: str) -> bool:
+    """Whether all that `heading_parts` passes over is harmless."""
+    name, bracketed = split_heading(heading)
+    prefix = re.match(r"(.*\w)\.(?=\w)", re.sub(r"\.(amount|value)$", "", name))
+    asides = [prefix[1] if prefix else "", "" if known_unit(bracketed) or is_money(bracketed) else bracketed]
+    words = re.findall(r"[^\W\d_]+", " ".join(asides).lower())
+    return all(known_unit(word) or word in vocabulary().words["qualifiers"] for word in words)
 
 
 def is_pair(noun: str) -> bool:

@@ -16,8 +16,9 @@ from scenetalk.formats.simmc_files import read_json
 
 Entry = dict[str, Any]
 
-# The extra under which an imported item keeps its catalog entry, so that an export can give it back unchanged.
+# The extra under which an imported item keeps the fields that it uses, so that an export can give them back unchanged.
 ORIGINAL = "simmc_entry"
+ASSET_TYPE = "assetType"
 # By the ending of `assetType`. A hanging asset may be seen edge on, so it gets the pose that shows less.
 POSES = {"folded": "folded", "display": "facing", "hanging": "side"}
 _AMOUNT = re.compile(r"[$€£]?\s*((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)")
@@ -43,7 +44,7 @@ def original_entry(item: Item) -> Entry | None:
 
 
 def pose_of(item: Item) -> str | None:
-    asset_type = str((original_entry(item) or {}).get("assetType", ""))
+    asset_type = str((original_entry(item) or {}).get(ASSET_TYPE, ""))
     return POSES.get(asset_type.rpartition("_")[2])
 
 
@@ -81,7 +82,8 @@ def _item(prefab: str, entry: Entry, schema: Schema, path: Path) -> Item:
             attributes[name] = attribute
     if schema.noun not in attributes:
         raise InputError(f"{path}: {prefab!r}: {schema.noun} is missing; every item needs one")
-    return Item(id=prefab, attributes=attributes, extras={ORIGINAL: orjson.dumps(entry).decode()})
+    used = {field: cell for field, cell in entry.items() if field in schema.slots or field == ASSET_TYPE}
+    return Item(id=prefab, attributes=attributes, extras={ORIGINAL: orjson.dumps(used).decode()})
 
 
 def _attribute(cell: object, slot: Slot) -> Attribute:

@@ -76,9 +76,10 @@ def _says_value(said: str, label: SlotValue, domain: Domain) -> bool:
     slot, value = domain.slots[label.slot], label.value
     if isinstance(value, float):
         amount = slot.amount(value).lower()
+        amounts = [amount, re.sub(r"(\.\d)0 ", r"\1 ", amount)]  # corpora of 0.1.0 say "12.5 CHF"
         if label.operator == "is":
-            return said == amount
-        return said in _fill(domain, f"bound.{label.operator}", amount=[amount])
+            return said in amounts
+        return said in _fill(domain, f"bound.{label.operator}", amount=amounts)
     if isinstance(value, tuple):
         each = ["(?:{})".format("|".join(map(re.escape, _lower(slot.words_for(part))))) for part in value]
         return re.fullmatch(" and ".join(filter(None, [", ".join(each[:-1]), *each[-1:]])), said) is not None

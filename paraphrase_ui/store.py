@@ -11,6 +11,7 @@ from typing import Literal
 import orjson
 
 from ontology.records import InputError, Record
+from paraphrase_ui.debris import has_debris
 
 FORMAT = 1
 BUSY_SECONDS = 60  # an import may run beside the site
@@ -77,7 +78,7 @@ class Store:
             ORDER BY source = 'model', state != 'verified', rowid""",
             key=key,
         )
-        return [_paraphrase(row, orjson.loads(row["struck"])) for row in rows]
+        return [_paraphrase(row, orjson.loads(row["struck"]) + _with_debris(row)) for row in rows]
 
     def written(self, paraphrase_id: str) -> Paraphrase:
         """As its author wrote it, whatever became of it."""
@@ -109,6 +110,12 @@ class Store:
             with self._connection:
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield
+
+
+def _with_debris(row: sqlite3.Row) -> list[int]:
+    """Version 0.1.0 accepted such lines from a model's server."""
+    lines = [line for turn in orjson.loads(row["texts"]) for line in turn] if row["route"] == "llm" else []
+    return [index for index, line in enumerate(lines) if line and has_debris(line)]
 
 
 def _paraphrase(row: sqlite3.Row, struck: list[int]) -> Paraphrase:

@@ -1,16 +1,14 @@
-import json
 import shutil
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import sqlite3
+from contextlib import closing
 
 import pytest
+from mock_model import KEY, completion, serving
 
+from paraphrase_ui.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import read_store
+from scenetalk.corpus.paraphrases import PRIVATE_FILE, open_store, private_folder, read_store
 from scenetalk.corpus.reader import Corpus
-
-KEY = "sk-not-a-real-key-123"
 
 
 def reworded(messages):
@@ -20,40 +18,10 @@ def reworded(messages):
     return f'"Listen, friend, honestly: {first}{". Indeed," if ". " in line else " truly"} {rest}"'
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server, request = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        with server.lock:
-            server.requests.append(request["messages"])
-            server.headers.append(self.headers)
-            server.busy += 1
-            server.busiest = max(server.busiest, server.busy)
-            answer = server.answer(request["messages"])
-        time.sleep(server.delay)
-        if isinstance(answer, str):
-            choice = {"index": 0, "finish_reason": server.finish, "message": {"role": "assistant", "content": answer}}
-            answer = 200, json.dumps({"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 3}})
-        with server.lock:
-            server.busy -= 1
-        self.send_response(answer[0])
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(answer[1].encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def server():
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    vars(server).update(lock=threading.Lock(), requests=[], headers=[], busy=0, busiest=0, delay=0, finish="stop")
-    server.answer, server.url = reworded, f"http://127.0.0.1:{server.server_port}/v1"
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    with serving(reworded) as server:
+        yield server
 
 
 @pytest.fixture
@@ -95,24 +63,103 @@ def test_accepted_lines_are_stored_and_counted(llm, corpus, server):
 def test_a_retry_quotes_the_complaint(llm, corpus, server):
     server.answer = lambda messages: reworded(messages) if messages[2:] else messages[1]["content"].partition(" ")[2]
     assert " 0 at the first try" in llm("--retries", 1)
-    assert "too close to the original" in server.requests[-1][-1]["content"]
-    assert max(map(len, server.requests)) == 4
+    assert "too close to the original" in server.requests[-1]["messages"][-1]["content"]
+    assert max(len(request["messages"]) for request in server.requests) == 4
     assert lines(corpus)
 
 
 @pytest.mark.parametrize(
-    ("prefix", "finish"), [("Here is my rephrasing: ", "stop"), ("Two ideas\n", "stop"), ("", "length")]
+    "prefix",
+    ["Here is my rephrasing: ", "Two ideas\n", "I can't help with that. ", "\ud83d", "<plan>Hm</plan>", '{"line": '],
 )
-def test_chatter_and_cut_off_replies_are_not_kept(llm, corpus, server, prefix, finish):
-    server.answer, server.finish = lambda messages: prefix + reworded(messages), finish
+def test_chatter_and_debris_are_not_kept(llm, corpus, server, prefix):
+    server.answer = lambda messages: prefix + reworded(messages)
     assert "Accepted 0 of" in llm("--retries", 0)
     assert stored(corpus) == []
+
+
+@pytest.mark.parametrize(
+    ("finish", "fields", "cause"),
+    [
+        ("length", {}, "cut off at --max-tokens 150; raise it"),
+        ("content_filter", {}, "content filter"),
+        ("stop", {"refusal": "No."}, "refused by the model"),
+    ],
+)
+def test_an_unfinished_reply_is_not_kept_and_every_run_says_why(llm, corpus, server, finish, fields, cause):
+    server.answer = lambda messages: completion(reworded(messages), finish, **fields)
+    assert cause in llm()
+    again = llm()
+    assert (cause in again, "This run: 0 requests" in again, stored(corpus)) == (True, True, [])
+
+
+def test_parts_and_reasoning_give_the_same_lines_as_plain_text(llm, corpus, server):
+    llm()
+    server.answer = lambda messages: [{"type": "text", "text": f"<think>Hm.</think> {reworded(messages)}"}]
+    llm("--model", "thinker")
+    plain, thought = ([one.texts for one in stored(corpus) if one.model == name] for name in ("mock", "thinker"))
+    assert plain == thought != []
+
+
+def test_a_higher_limit_asks_again_only_for_what_was_cut_off(llm, corpus, server):
+    server.answer = lambda messages: reworded(messages) if server.requests[3:] else completion("<think>Hm", "length")
+    assert "3 replies were cut off" in llm("--retries", 0)
+    output = llm("--retries", 0, "--max-tokens", 2000)
+    assert "This run: 3 requests" in output
+    assert "cut off" not in output
+
+
+@pytest.mark.parametrize("change", [("--temperature", 0.2), ("--max-tokens", 20), ("--model", "other")])
+def test_another_request_gets_no_stored_reply(llm, server, change):
+    llm()
+    count = len(server.requests)
+    assert f"This run: {count} requests" in llm(*change)
+    assert "This run: 0 requests" in llm()
+
+
+FORMAT_1 = """CREATE TABLE model_replies (
+    key TEXT NOT NULL, model TEXT NOT NULL, turn INTEGER NOT NULL, speaker TEXT NOT NULL, attempt INTEGER NOT NULL,
+    text TEXT NOT NULL, cut_off INTEGER NOT NULL, prompt_tokens INTEGER NOT NULL, completion_tokens INTEGER NOT NULL,
+    PRIMARY KEY (key, model, turn, speaker, attempt))"""
+
+
+@pytest.mark.parametrize(
+    "as_stored", [str, "<think>Hm.</think>{}".format, lambda text: str([{"type": "text", "text": text}])]
+)
+def test_replies_of_format_1_are_read_afresh_and_not_paid_for_again(llm, corpus, server, as_stored):
+    llm("--model", "new", "--retries", 0)
+    with closing(sqlite3.connect(private_folder(corpus) / PRIVATE_FILE)) as private, private:
+        rows = private.execute("SELECT key, turn, speaker, text FROM model_requests").fetchall()
+        private.execute(FORMAT_1)
+        private.executemany(
+            "INSERT INTO model_replies VALUES (?, 'mock', ?, ?, 0, ?, ?, 10, 150)",
+            [(*place, as_stored(text), index == 0) for index, (*place, text) in enumerate(rows)],
+        )
+    output = llm("--retries", 0)
+    assert "This run: 0 requests" in output
+    assert f"with this model: {10 * len(rows):,} and" in output
+    assert "1 reply was cut off" in output
+    assert "This run: 1 requests" in llm("--retries", 0, "--max-tokens", 151)
+    new, old = (
+        {text for one in stored(corpus) if one.model == name for turn in one.texts for text in turn if text}
+        for name in ("new", "mock")
+    )
+    assert old == new != set()
+    assert f"This run: {len(rows)} requests" in llm("--retries", 0, "--temperature", 0)
+
+
+def test_debris_that_was_once_accepted_is_not_used(corpus):
+    dialog = next(corpus.dialogs())
+    texts = (("<think>Hm.</think> Hi.", "[{'type': 'text', 'text': 'Hi.'}]"), ("Hi.", None))
+    with open_store(corpus) as store:
+        store.add(Paraphrase(key=dialog_key(dialog), dialog=dialog.id, source="model", route="llm", texts=texts))
+    assert lines(corpus) == ["Hi."]
 
 
 def test_no_reply_is_paid_for_twice(llm, corpus, server):
     assert "Stopped at the cap of 5 requests" in llm("--max-requests", 5)
     assert len(server.requests) == 5
-    server.answer = lambda messages: reworded(messages) if len(server.requests) < 10 else (500, "{}")
+    server.answer = lambda messages: reworded(messages) if len(server.requests) < 10 else (500, {})
     assert "try again later" in llm(status=1)
     server.answer = reworded
     assert "All runs with this model: 90 and 27" in llm("--max-requests", 0)
@@ -123,7 +170,7 @@ def test_no_reply_is_paid_for_twice(llm, corpus, server):
 
 
 def test_a_busy_server_is_asked_again(llm, server):
-    server.answer = lambda messages: (429, "{}") if len(server.requests) == 1 else reworded(messages)
+    server.answer = lambda messages: (429, {}) if len(server.requests) == 1 else reworded(messages)
     assert "Finished 3 of 3" in llm()
 
 
@@ -135,19 +182,6 @@ def test_the_key_is_sent_and_never_kept(llm, corpus, server, monkeypatch):
     assert "check SCENETALK_LLM_KEY" in output
     assert KEY not in output
     assert not any(KEY.encode() in path.read_bytes() for path in corpus.path.parent.rglob("*") if path.is_file())
-
-
-def test_the_settings_of_another_service_are_not_sent(llm, server, monkeypatch):
-    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
-        monkeypatch.setenv(name, KEY)
-    llm("--max-requests", 1)
-    assert KEY not in str(server.headers[0])
-
-
-@pytest.mark.parametrize("body", ["<html>", "{}", "[]", '{"choices": []}', '{"choices": [{}]}'])
-def test_a_server_of_another_kind_gets_one_line(llm, server, body):
-    server.answer = lambda _: (200, body)
-    assert "no chat completion" in llm(status=1)
 
 
 def test_there_is_no_default_host_and_no_password_in_the_address(run, llm, corpus, server):

@@ -1,48 +1,23 @@
 import base64
 import io
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from mock_model import KEY, completion, serving
 from PIL import Image
 
-from paraphrase_ui.llm import Reply
 from scenetalk.evaluation.play.env import ShopEnv
 from scenetalk.evaluation.play.folder import read_episodes
 from scenetalk.evaluation.play.vision import VisionAssistant, json_in
+from scenetalk.model_server import Reply, answer_in
 
-KEY = "sk-not-a-real-key-123"
 QUESTION = json.dumps({"act": "REQUEST:DISAMBIGUATE", "objects": [], "text": "Which {one}?"})
-
-
-class Handler(BaseHTTPRequestHandler):
-    """`server.answer` gives a message's content, or a status and a whole body."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"key": self.headers["Authorization"]})
-        answer = self.server.answer(request["messages"])
-        if not isinstance(answer, tuple):
-            choice = {"finish_reason": self.server.finish, "message": {"role": "assistant", "content": answer}}
-            answer = 200, {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 3}}
-        self.send_response(answer[0])
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(json.dumps(answer[1]).encode())
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.answer, server.finish = [], lambda _: QUESTION, "stop"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with serving(lambda _: QUESTION) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -50,7 +25,7 @@ def play(run, pictured_corpus, server, tmp_path, monkeypatch):
     monkeypatch.setenv("SCENETALK_LLM_KEY", KEY)
 
     def run_play(*options, status=0):
-        model = ("--base-url", f"http://127.0.0.1:{server.server_port}/v1", "--model", "mock")
+        model = ("--base-url", server.url, "--model", "mock")
         return run("play", pictured_corpus.path, tmp_path, *model, "--episodes", 1, *options, status=status).output
 
     return run_play
@@ -65,7 +40,7 @@ def test_the_model_gets_the_marked_picture_and_what_was_heard(play, server, pict
     assert "4 requests, 40 prompt tokens and 12 completion tokens.\n" in play("--noise", 1, "--patience", 4)
     turns, last = turns_in(tmp_path), server.requests[-1]
     assert [turn.reply.text for turn in turns] == ["Which {one}?"] * 4
-    assert (last["model"], last["temperature"], last["key"]) == ("mock", 0, f"Bearer {KEY}")
+    assert (last["model"], last["temperature"], server.headers[-1]["Authorization"]) == ("mock", 0, f"Bearer {KEY}")
     picture, words = last["messages"][1]["content"]
     assert any(turn.heard for turn in turns)
     lines = [line for turn in turns for line in (f"Shopper: {turn.heard or turn.user.text}", f"You: {QUESTION}")]
@@ -79,7 +54,7 @@ def test_the_model_gets_the_marked_picture_and_what_was_heard(play, server, pict
 
 def test_no_file_holds_the_key_or_the_address(play, server, tmp_path):
     server.answer, server.finish = lambda _: f"My key is {KEY}", "length"
-    assert "5 replies were cut off" in play()
+    assert "5 replies were cut off at --max-tokens 400; raise it" in play()
     assert "My key is [key]" in turns_in(tmp_path)[0].fault
     files = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
     assert files.keys() == {".scenetalk", "episodes.jsonl", "results.json", "report.html"}
@@ -91,6 +66,7 @@ def test_whatever_else_it_replies_is_a_failed_turn(play, server, tmp_path):
     refusal = {"message": {"role": "assistant", "content": None, "refusal": "No."}}
     odd = [
         *("", None, 7, ["text"], (200, {"choices": [refusal]}), "I cannot help with that.", "\ud83d\0", "null"),
+        *(f"<think>I might say {QUESTION}", completion(QUESTION, "content_filter")),
         *(QUESTION[:-1], '{"a":' * 3000, "x" * 1_000_000, '{"act": "SING"}', '{"act": null, "objects": {}}'),
         '{"act": "INFORM:GET", "objects": [99999]}',
         '{"act": "INFORM:GET", "objects": [NaN]}',
@@ -123,7 +99,7 @@ def messages_after(call, observation):
 
     def ask(messages):
         sent[:] = messages
-        return Reply(QUESTION if messages[2:] else json.dumps(call), False, 0, 0)
+        return Reply(QUESTION if messages[2:] else json.dumps(call), "finished", 0, 0)
 
     assert VisionAssistant(ask, 1).reply(observation) == QUESTION
     return sent
@@ -176,7 +152,7 @@ def test_without_a_picture_the_boxes_are_text(observation):
     "frame", ['The form is {"act": ACT}, so: %s', '<think>{"act": "no"}</think>%s', '{"reply": %s}', '%s {"call": 1}']
 )
 def test_the_reply_is_found_among_other_braces(frame):
-    assert json_in(frame % QUESTION).source == QUESTION
+    assert json_in(answer_in(frame % QUESTION)).source == QUESTION
 
 
 @pytest.mark.parametrize(
@@ -184,7 +160,7 @@ def test_the_reply_is_found_among_other_braces(frame):
     [
         ((401, {"error": {"message": f"Bad key {KEY}"}}), 1, "check SCENETALK_LLM_KEY"),
         ((503, {}), 3, "try again later"),
-        ((200, {"choices": [None]}), 1, "no chat completion"),
+        ((200, {"choices": [None]}), 3, "no chat completion"),
     ],
 )
 def test_a_failing_server_gets_one_line_and_episodes_are_kept(play, server, tmp_path, failure, requests, remedy):
@@ -206,7 +182,7 @@ def test_a_stopped_run_goes_on_and_pays_for_no_episode_twice(play, server, tmp_p
 
 def test_a_server_that_hangs_up_gets_one_line(play, server, tmp_path):
     server.RequestHandlerClass = lambda *_: None
-    assert "Check that the server runs" in play(status=1).splitlines()[-1]
+    assert "that the server runs" in play(status=1).splitlines()[-1]
     assert not (tmp_path / "episodes.jsonl").exists()
 
 

@@ -11,7 +11,7 @@ from rich.progress import track
 
 from ontology.records import InputError
 from scenetalk.commands import options
-from scenetalk.commands.model_server import open_client
+from scenetalk.commands.model_server import lost_replies, open_client
 from scenetalk.corpus.summary import counted
 from scenetalk.evaluation.play.env import MOST_PATIENCE, PATIENCE, ShopEnv
 from scenetalk.evaluation.play.folder import (
@@ -119,7 +119,7 @@ def command(
     with run_folder(out, run) as draft:  # apart, so that no fault of the page costs the episodes
         write_run_page(out, draft, env.corpus, run, figures)
     if isinstance(assistant, VisionAssistant):
-        click.echo(_usage(assistant), err=True)
+        click.echo(_usage(assistant, max_tokens), err=True)
     if stops:
         click.echo(f"Stopped after {figures.episodes:,} of {episodes:,} episodes, which are kept in {out}.", err=True)
         raise stops[0]
@@ -141,10 +141,9 @@ def _check_choice_of_assistant(base_url: str | None, model: str | None) -> None:
         raise InputError("--assistant and --meanings do not go with a model; leave them out")
 
 
-def _usage(assistant: VisionAssistant) -> str:
+def _usage(assistant: VisionAssistant, max_tokens: int) -> str:
     usage = "{requests:,} requests, {prompt_tokens:,} prompt tokens and {completion_tokens:,} completion tokens."
-    cut_off = " {cut_off:,} replies were cut off at --max-tokens." if assistant.usage["cut_off"] else ""
-    return (usage + cut_off).format_map(assistant.usage)
+    return "\n".join([usage.format_map(assistant.usage), *lost_replies(assistant.endings, max_tokens)])
 
 
 def _until_stopped(episodes: Iterable[Episode], stops: list[BaseException]) -> Iterator[Episode]:

@@ -11,11 +11,10 @@ from pydantic import Field
 
 from ontology.records import InputError, Record, parse_record
 from ontology.slots import Slot
-from paraphrase_ui.llm import Reply
-from paraphrase_ui.llm_prompt import Message
 from scenetalk.evaluation.play.catalog import BOUNDS, Catalog
 from scenetalk.evaluation.play.records import Line, Observation
 from scenetalk.formats.pictures import MARKS_NOTE, box_list, marked_picture
+from scenetalk.model_server import Message, Reply
 
 INSTRUCTION = """\
 You are the assistant in a store, and serve a shopper who sees what you see. Their words may have been misheard.
@@ -59,6 +58,7 @@ class VisionAssistant:
         self._ask, self._most_calls = ask, most_calls
         self._picture: tuple[str, bytes] | None = None  # of the latest view
         self.usage = Counter[str]()
+        self.endings = Counter[str]()
 
     def reply(self, observation: Observation) -> str:
         catalog = observation["catalog"]
@@ -79,13 +79,9 @@ class VisionAssistant:
 
     def _answer(self, messages: Sequence[Message]) -> str:
         reply = self._ask(messages)
-        self.usage.update(
-            requests=1,
-            cut_off=reply.cut_off,
-            prompt_tokens=reply.prompt_tokens,
-            completion_tokens=reply.completion_tokens,
-        )
-        return reply.text.encode(errors="replace").decode()  # half a character could not be sent back
+        self.usage.update(requests=1, prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens)
+        self.endings[reply.ending] += 1
+        return reply.text
 
     def _marked(self, observation: Observation) -> bytes | None:
         if not observation["picture"]:
@@ -97,7 +93,7 @@ class VisionAssistant:
 
 def json_in(text: str) -> Found | None:
     """The first object with an act or a call, whatever prose or code fence is around it."""
-    text = text.rpartition("</think>")[2][:READ]
+    text = text[:READ]
     for opening in _OPENING.finditer(text):
         try:
             fields, end = json.JSONDecoder().raw_decode(text, opening.start())

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from scenetalk.evaluation.score.entries import STATE_KEYS, Task
+from scenetalk.model_server import answer_in
 
 _NUMBER = re.compile(r"(?<![\w.$])\d{1,9}(?!\w|\.\d)")
 _NOTHING = re.compile(r"\b(none|nothing|no objects?)\b|\[\s*\]", re.IGNORECASE)
@@ -13,7 +14,7 @@ _YES_OR_NO = re.compile(r"\b(yes|no)\b", re.IGNORECASE)
 
 def reply_fields(reply: str, task: Task) -> dict[str, Any]:
     """No fields if the reply does not answer the question."""
-    answer = reply.rpartition("</think>")[2].strip().removeprefix("Assistant:").strip()
+    answer = answer_in(reply).removeprefix("Assistant:").strip()
     match task:
         case "disambiguation":
             word = _YES_OR_NO.search(answer)

@@ -1,4 +1,4 @@
-"""Having a language model reword dialogs. Each reply is stored as it arrives, so none is paid for twice."""
+"""A run of rewording. Each reply is stored as it arrives, so none is paid for twice."""
 
 import threading
 from collections import Counter
@@ -10,27 +10,14 @@ from ontology.dialog import Dialog
 from ontology.domain import Domain
 from ontology.view import View
 from paraphrase_ui.checker import Checker
-from paraphrase_ui.llm_prompt import Message, is_more_than_a_line, line_in, opening, retry
+from paraphrase_ui.llm.ledger import Ledger, Place
+from paraphrase_ui.llm.model import CUT_OFF, FINISHED, Message, Model, Reply
+from paraphrase_ui.llm.prompt import is_more_than_a_line, line_in, opening, retry
 from paraphrase_ui.plain_words import Speaker
 from paraphrase_ui.store import Paraphrase, Store
 from paraphrase_ui.tasks import dialog_key
 
 ROUTE = "llm"
-# Rejected replies are not for sharing, so the log lies with the private records.
-TABLES = """
-CREATE TABLE IF NOT EXISTS private.model_replies (
-    key TEXT NOT NULL, model TEXT NOT NULL, turn INTEGER NOT NULL, speaker TEXT NOT NULL, attempt INTEGER NOT NULL,
-    text TEXT NOT NULL, cut_off INTEGER NOT NULL, prompt_tokens INTEGER NOT NULL, completion_tokens INTEGER NOT NULL,
-    PRIMARY KEY (key, model, turn, speaker, attempt)
-);
-"""
-
-
-class Reply(NamedTuple):
-    text: str
-    cut_off: bool
-    prompt_tokens: int
-    completion_tokens: int
 
 
 class Job(NamedTuple):
@@ -50,15 +37,19 @@ class _Stopped(Exception):
 
 
 class Rewording:
-    """One run. `tally` counts the requests and tokens of this run, and the lines of every dialog that is finished."""
+    """`tally` counts the requests and tokens of this run, and the lines of every dialog that is finished.
 
-    def __init__(self, store: Store, model: str, ask: Callable[[Sequence[Message]], Reply], limits: Limits) -> None:
-        self._store, self._model, self._ask, self._limits = store, model, ask, limits
+    `endings` counts the replies that it read, new or stored, by how they ended.
+    """
+
+    def __init__(self, store: Store, model: Model, limits: Limits) -> None:
+        self._store, self._model, self._limits = store, model, limits
         self._lock = threading.Lock()
         self._stop = threading.Event()
         self.tally = Counter[str]()
         self.capped = False
-        store.make_tables(TABLES)
+        self.endings = Counter[str]()
+        self.ledger = Ledger(store, model)
 
     def run(self, jobs: Iterable[Job], on_dialog: Callable[[], object]) -> None:
         """After an error or an interruption, it waits for the replies that are on their way, and stores them."""
@@ -97,8 +88,9 @@ class Rewording:
         )
         tally["whole dialogs"] = int(tally["accepted"] == tally["lines"])
         if tally["accepted"]:
+            model = self._model.name
             self._store.add(
-                Paraphrase(key=key, dialog=job.dialog.id, source="model", route=ROUTE, model=self._model, texts=texts)
+                Paraphrase(key=key, dialog=job.dialog.id, source="model", route=ROUTE, model=model, texts=texts)
             )
         with self._lock:
             self.tally.update(tally)
@@ -110,9 +102,16 @@ class Rewording:
         messages = opening(original, speaker)
         tally["lines"] += 1
         for attempt in range(1 + self._limits.retries):
-            reply = self._reply(messages, key=key, model=self._model, turn=turn, speaker=speaker, attempt=attempt)
+            reply = self._reply(Place(key, turn, speaker, attempt), messages)
+            with self._lock:
+                self.endings[reply.ending] += 1
+            if reply.ending == CUT_OFF and not reply.text:
+                return None  # it was all reasoning, which no complaint shortens
+            if reply.ending not in (FINISHED, CUT_OFF):
+                continue  # a filter or a refusal, which the same request may get past
             line = line_in(reply.text)
-            if reply.cut_off or is_more_than_a_line(line, original):
+            tally["empty replies"] += not line
+            if reply.ending == CUT_OFF or not line or is_more_than_a_line(line, original):
                 problems: Sequence[str] = ("Reply with one short line and nothing else.",)
             else:
                 problems = checker.check(turn, speaker, line).problems
@@ -122,32 +121,16 @@ class Rewording:
             messages += retry(original, reply.text, problems)
         return None
 
-    def _reply(self, messages: Sequence[Message], **place: object) -> Reply:
-        stored = self._store.execute(
-            """SELECT text, cut_off, prompt_tokens, completion_tokens FROM model_replies
-            WHERE (key, model, turn, speaker, attempt) = (:key, :model, :turn, :speaker, :attempt)""",
-            **place,
-        )
-        if stored:
-            return Reply(*stored[0])
+    def _reply(self, place: Place, messages: Sequence[Message]) -> Reply:
+        if stored := self.ledger.find(place, messages):
+            return stored
         with self._lock:
             self.capped |= self.tally["requests"] >= self._limits.requests
             if self.capped or self._stop.is_set():
                 raise _Stopped
             self.tally["requests"] += 1
-        reply = self._ask(messages)
-        self._store.execute(
-            """INSERT OR IGNORE INTO model_replies
-            VALUES (:key, :model, :turn, :speaker, :attempt, :text, :cut_off, :prompt_tokens, :completion_tokens)""",
-            **place,
-            **reply._asdict(),
-        )
+        reply = self._model.ask(messages)
+        self.ledger.add(place, messages, reply)
         with self._lock:
             self.tally.update({"prompt tokens": reply.prompt_tokens, "completion tokens": reply.completion_tokens})
         return reply
-
-    def total_tokens(self) -> tuple[int, int]:
-        """Prompt and completion tokens of all runs with this model."""
-        sums = "SELECT total(prompt_tokens), total(completion_tokens) FROM model_replies WHERE model = :model"
-        prompt, completion = self._store.execute(sums, model=self._model)[0]
-        return int(prompt), int(completion)

@@ -5,8 +5,9 @@ It gets one line at a time and no example: a small model answers a dialog, and c
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
 
+from paraphrase_ui.debris import has_debris
+from paraphrase_ui.llm.model import Message
 from paraphrase_ui.plain_words import Speaker
 
 INSTRUCTION = (
@@ -15,13 +16,10 @@ INSTRUCTION = (
 )
 ROLES = {"user": "shopper", "assistant": "shop assistant"}
 _LABEL = re.compile(r"(?i)^(?:paraphrased?|rewrite|shopper|(?:shop )?assistant):\s*")
-_TALK_OF_THE_TASK = re.compile(r"(?i)\b(?:paraphras|rephras|reword|rewrit|(?:the|this) (?:original|sentence)\b)")
-
-
-class Message(NamedTuple):
-    role: Literal["system", "user", "assistant"]
-    text: str
-    png: bytes | None = None  # a picture that comes before the text
+_TALK_OF_THE_TASK = re.compile(
+    r"(?i)\b(?:paraphras|rephras|reword|rewrit|(?:the|this) (?:original|sentence)\b|as an AI\b|language model"
+    r"|(?:can.?t|cannot|unable to) (?:help|assist|comply) with (?:that|this)(?: request)?[.!])"
+)
 
 
 def opening(original: str, speaker: Speaker) -> list[Message]:
@@ -39,4 +37,5 @@ def line_in(reply: str) -> str:
 
 
 def is_more_than_a_line(line: str, original: str) -> bool:
-    return "\n" in line or bool(_TALK_OF_THE_TASK.search(line) and not _TALK_OF_THE_TASK.search(original))
+    talks_of_the_task = _TALK_OF_THE_TASK.search(line) and not _TALK_OF_THE_TASK.search(original)
+    return len(line.splitlines()) > 1 or has_debris(line) or bool(talks_of_the_task)

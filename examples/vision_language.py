@@ -46,15 +46,16 @@ def target_loss(model, processor, inputs, example):
 @click.command(context_settings={"show_default": True})
 @click.argument("folder", metavar="CHAT_EXPORT", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("replies", type=click.File("w", encoding="utf-8", lazy=True))
+@click.option("--model", "name", default=MODEL, help="One of the SmolVLM family, by its name on the hub or its folder.")
 @click.option("--split", default="dev", help="The split to answer.")
 @click.option("--steps", type=click.IntRange(0), default=16, help="Training examples, one a step.")
 @click.option("--turns", type=click.IntRange(1), default=24, help="Turns to answer.")
 @click.option("--bfloat16", is_flag=True, help="Faster on hardware that has it.")
-def main(folder, replies, split, steps, turns, bfloat16):
+def main(folder, replies, name, split, steps, turns, bfloat16):
     lessons, questions = read_sample(folder / "train.jsonl", steps), read_sample(folder / f"{split}.jsonl", turns)
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    processor = AutoProcessor.from_pretrained(MODEL)
-    model = AutoModelForImageTextToText.from_pretrained(MODEL, dtype=torch.float32).to(device).requires_grad_(False)
+    processor = AutoProcessor.from_pretrained(name)
+    model = AutoModelForImageTextToText.from_pretrained(name, dtype=torch.float32).to(device).requires_grad_(False)
     tuned = model.model.text_model.layers[-TUNED_LAYERS:].requires_grad_(True)
     optimizer = torch.optim.AdamW(tuned.parameters(), lr=1e-4)
 

@@ -17,6 +17,18 @@ from scenetalk.corpus.reader import Corpus
 from scenetalk.corpus.summary import counted
 from scenetalk.study import dialog_ids, dialog_time, introduction_time, open_study
 
+# Prolific's terms: its fee by kind of customer, before tax, and the least that it lets a study pay for an hour.
+PROLIFIC_FEES = {"academic": 0.333, "corporate": 0.428}
+LEAST_POUNDS, LEAST_DOLLARS = 6, 8
+
+
+def _fee(given: str) -> float:
+    try:
+        return PROLIFIC_FEES.get(given.lower()) or float(given)
+    except ValueError as error:
+        raise InputError(f'--fee: "{given}" is no rate; give academic, corporate, or a share such as 0.4') from error
+
+
 _SHARED_OPTIONS = (
     click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path)),
     click.option("--dialogs", type=int, metavar="N", help="The size of the sample.  [default: all]"),
@@ -25,7 +37,13 @@ _SHARED_OPTIONS = (
     click.option("--per-worker", default=5, metavar="N", help="Dialogs for one worker in the first round."),
     click.option("--requeues", default=Rules().requeues, metavar="N", help="How often a dialog may be done again."),
     click.option("--pay", default=12.0, metavar="AMOUNT", help="For an hour, in the study's currency."),
-    click.option("--fee", default=0.333, metavar="SHARE", help="What the platform adds, with any tax."),
+    click.option(
+        "--fee",
+        default="academic",
+        callback=lambda _context, _option, given: _fee(given),
+        metavar="RATE",
+        help="What the platform adds: Prolific's academic or corporate rate, or any share, such as 0.4 with tax.",
+    ),
     click.option("--bonus", default=0.0, metavar="AMOUNT", help="For each first-round dialog that stays usable."),
     click.option("--dry-run", is_flag=True, help="Give the price, and freeze nothing."),
     click.option("--replace", is_flag=True, help="Replace the frozen plan. Work already stored stays."),
@@ -83,6 +101,12 @@ def _show_price(plan: Plan) -> None:
     table.add_row("Total", *[""] * 5, money(sum(price(plan, round_).cost for round_ in rounds)))
     Console().print(table)
     click.echo(f"At {terms.pay:.2f} an hour, a bonus of {terms.bonus:.2f} a dialog and a fee of {terms.fee:.1%}.")
+    click.echo(_fee_note(terms.fee))
+    if terms.pay < LEAST_DOLLARS:
+        # The plan does not know the study's currency.
+        which = "" if terms.pay < LEAST_POUNDS else ", if your study pays in dollars"
+        least = f"£{LEAST_POUNDS} or ${LEAST_DOLLARS} an hour"
+        click.echo(f"Warning: {terms.pay:.2f} is below Prolific's least pay of {least}{which}; raise --pay.")
     if terms.requeues:
         most = sum(price(plan, round_, passes=1 + terms.requeues).cost for round_ in rounds)
         click.echo(
@@ -92,3 +116,9 @@ def _show_price(plan: Plan) -> None:
     for round_ in rounds:
         time = plan.per_dialog[round_]
         click.echo(f"{ROUND_NAMES[round_]}: {time.minutes:g} minutes a dialog ({time.basis}).")
+
+
+def _fee_note(fee: float) -> str:
+    used = next((f"Prolific's {name} rate, before tax" for name, rate in PROLIFIC_FEES.items() if rate == fee), None)
+    others = (f"--fee {name} is {rate:.1%}" for name, rate in PROLIFIC_FEES.items() if rate != fee)
+    return f"The fee is {used or 'as given'} ({', '.join(others)})."

@@ -36,11 +36,20 @@ def run():
     return run_command
 
 
+@pytest.fixture(scope="session")
+def program():
+    """`program("nginx")` gives its path. Without it a test skips, or fails where CI is set."""
+
+    def find(name):
+        found = shutil.which(name) or shutil.which(name, path="/usr/sbin")  # which only root has on the PATH
+        return found or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
+
+    return find
+
+
 @pytest.fixture
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+def browser(program):
+    chromium = program("chromium")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as launched:
         yield launched
 

@@ -8,6 +8,7 @@ import pytest
 from crowd import TALK, Visitor, reworded, say, serving, settings
 from PIL import Image
 from playwright.sync_api import expect
+from task_pages import drag, expect_answers, expect_line, marked, pass_quiz, word
 
 from paraphrase_ui.study.plan import QUESTIONS, Queued
 from paraphrase_ui.tasks import dialog_key
@@ -16,8 +17,6 @@ from scenetalk.corpus.reader import Corpus
 from scenetalk.study import open_study, study_folder
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><script>alert(1)</script> ${x} =SUM(A1) {{ 7 * 7 }}"
-
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -51,17 +50,7 @@ def begin(page, corpus, link, round_):
     expect(page.locator(".prose h2")).to_have_text("Our own terms")
     expect(page.locator(".prose p")).to_have_text(HOSTILE)
     page.get_by_role("button", name="I agree").click()
-    for number, question in enumerate(settings(corpus, round_)["quiz"]):
-        page.check(f"[name=q{number}][value='{question['answer']}']")
-    page.keyboard.press("Enter")
-
-
-def marked(page, selector=".outline"):
-    return set(page.locator(f"#stage {selector}").evaluate_all("all => all.map(each => Number(each.dataset.object))"))
-
-
-def expect_line(page, number):
-    expect(page.locator(f".line:nth-child({number + 1}).current")).to_be_visible()
+    pass_quiz(page, corpus, round_)
 
 
 def click_object(page, material, view_id, object_id):
@@ -197,24 +186,9 @@ def test_verifying_by_keyboard_through_an_outage(page, study):
         expect(page.locator(".notice.bad").last).to_contain_text("The verifier could not tell")
 
 
-def word(page, line, text):
-    return page.locator(f"#passage [data-line='{line}']").get_by_text(text, exact=True).first
-
-
-def drag(page, line, first, last):
-    word(page, line, first).hover()
-    page.mouse.down()
-    word(page, line, last).hover()
-    page.mouse.up()
-
-
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-
-
-def expect_answers(page, *texts):
-    expect(page.locator(".current .answers span")).to_have_text(list(texts))
 
 
 def ask_questions(page):

@@ -20,6 +20,7 @@ from paraphrase_ui.tasks import frame_size
 ROWS_A_STRIP = 2
 
 Brief = dict[str, Any]
+Strip = tuple[int, int, int, int]  # left, top, right, bottom
 
 
 def rewording_brief(material: Material) -> Brief:
@@ -85,15 +86,15 @@ def _views(material: Material) -> list[Brief]:
 
 
 @lru_cache(256)
-def _silhouettes(mask_file: Path) -> dict[int, str]:
-    """An SVG path for each object. On a rack the boxes overlap, so a click goes by these."""
+def _silhouettes(mask_file: Path) -> dict[int, list[Strip]]:
+    """The strips that cover each object. On a rack the boxes overlap, so a click goes by these."""
     with Image.open(mask_file) as image:
         mask = np.asarray(image)[::ROWS_A_STRIP]
     padded = np.pad(mask, ((0, 0), (1, 1)))
     rows, columns = np.nonzero(padded[:, 1:] != padded[:, :-1])
     owners = padded[rows, columns + 1].tolist()
-    strips: dict[int, list[str]] = {}
+    strips: dict[int, list[Strip]] = {}
     for owner, row, left, right in zip(owners, rows.tolist(), columns.tolist(), columns[1:].tolist(), strict=False):
         if owner:  # the padding ends every strip within its row
-            strips.setdefault(owner - 1, []).append(f"M{left} {row * ROWS_A_STRIP}H{right}v{ROWS_A_STRIP}H{left}z")
-    return {object_id: "".join(parts) for object_id, parts in strips.items()}
+            strips.setdefault(owner - 1, []).append((left, row * ROWS_A_STRIP, right, (row + 1) * ROWS_A_STRIP))
+    return strips

@@ -1,4 +1,4 @@
-// What every task's page has: its brief, a draft that outlasts a reload, the list of lines, and a way to submit.
+// What every task's page has: its brief, the list of lines, and a way to submit.
 
 export const task = JSON.parse(document.getElementById("task").textContent);
 export const byId = (id) => document.getElementById(id);
@@ -13,16 +13,13 @@ export function element(tag, className, ...children) {
   return node;
 }
 
-// A browser may forbid storage. The page then works without drafts.
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
+// A field that already shows its value is left alone, which keeps the caret in place.
+export function fillFields(row, entry) {
+  for (const field of row.querySelectorAll("[name]")) {
+    const property = field.type === "checkbox" ? "checked" : "value";
+    if (field[property] !== entry[field.name]) field[property] = entry[field.name];
   }
 }
-export const loadDraft = () => withStorage((storage) => JSON.parse(storage.getItem(task.address)));
-export const saveDraft = (draft) => withStorage((storage) => storage.setItem(task.address, JSON.stringify(draft)));
 
 export function makeRow(label) {
   const row = byId("line").content.firstElementChild.cloneNode(true);
@@ -75,16 +72,21 @@ export async function post(path, body) {
   return null;
 }
 
-export async function submit(answer) {
-  byId("submit").disabled = true;
+export async function submit(answer, draft) {
+  byId("submit").disabled = byId("lines").inert = true; // what is typed from now on would not be sent
   if (await post("", answer)) {
-    withStorage((storage) => storage.removeItem(task.address));
+    draft.discard();
     location.reload();
   } else {
-    byId("submit").disabled = false;
+    byId("submit").disabled = byId("lines").inert = false;
     byId("submit").focus();
   }
 }
+
+byId("stop")?.addEventListener("submit", (event) => {
+  const begun = document.querySelector(".state:not(:empty)");
+  if (begun && !confirm("This conversation is not submitted. Stop, and lose your work on it?")) event.preventDefault();
+});
 
 const deadline = Date.now() + task.seconds * 1000;
 setInterval(() => {

@@ -4,6 +4,7 @@
 import { byId, element, task } from "./desk.js";
 
 const SPEAKER = -1; // its place among a line's words
+const DRAG_PIXELS = 5;
 const clamp = (number, least, most) => Math.max(least, Math.min(number, most));
 const lastWord = (line) => (task.lines[line].pieces.length - 3) / 2;
 const rangeOf = ({ words }) => words ?? [SPEAKER, SPEAKER];
@@ -13,15 +14,17 @@ export function textOf({ line, words }) {
   return words ? pieces.slice(2 * words[0] + 1, 2 * words[1] + 2).join("") : speaker;
 }
 
-// Choosing within an answer lets it go. Words that overlap one join it, and so does a single word next to it.
+// Choosing within an answer lets it go. Words that overlap one join it, and so does a single word next to it,
+// unless punctuation stands between them.
 export function toggled(answers, chosen) {
   const [first, last] = rangeOf(chosen);
-  const reach = first === last ? 1 : 0;
+  const single = first === last;
+  const reachBefore = (word) => (single && task.lines[chosen.line].pieces[2 * word]?.trim() === "" ? 1 : 0);
   const inLine = answers.filter((each) => each.line === chosen.line && !each.words === !chosen.words);
   const around = inLine.find((each) => rangeOf(each)[0] <= first && last <= rangeOf(each)[1]);
-  if (around && (reach || String(around.words) === String(chosen.words))) return answers.filter((each) => each !== around);
+  if (around && (single || String(around.words) === String(chosen.words))) return answers.filter((each) => each !== around);
   if (around) return answers.map((each) => (each === around ? chosen : each)); // a sweep inside it narrows it
-  const touched = inLine.filter(({ words }) => words[0] <= last + reach && first - reach <= words[1]);
+  const touched = inLine.filter(({ words }) => words[0] <= last + reachBefore(last + 1) && first - reachBefore(first) <= words[1]);
   const edges = [chosen, ...touched].flatMap(rangeOf);
   const joined = { line: chosen.line, words: chosen.words && [Math.min(...edges), Math.max(...edges)] };
   return [...answers.filter((each) => !touched.includes(each)), joined];
@@ -31,6 +34,7 @@ export class Passage {
   node = byId("passage");
   #cursor = { line: 0, anchor: 0, head: 0 };
   #sweeping = false;
+  #pressed = null; // the press that began a selection, until that is chosen
 
   constructor(choose) {
     this.choose = choose;
@@ -39,8 +43,9 @@ export class Passage {
     this.node.onkeydown = (event) => this.#key(event);
     this.node.onfocus = () => this.#move(this.#cursor, false);
     addEventListener("pointermove", (event) => this.#sweeping && this.#sweep(event));
-    addEventListener("pointerup", () => this.#release(true));
-    addEventListener("pointercancel", () => this.#release(false)); // a finger went on to scroll
+    addEventListener("pointerup", (event) => this.#release(event));
+    addEventListener("pointercancel", () => this.#release(null)); // a finger went on to scroll
+    addEventListener("click", (event) => this.#click(event));
   }
 
   mark(className, answers) {
@@ -95,6 +100,7 @@ export class Passage {
     const line = this.cells.findIndex((cells) => cells.includes(cell));
     const word = Number(cell.dataset.word ?? this.#nearestWord(line, event));
     this.#sweeping = true;
+    this.#pressed = event;
     if (event.shiftKey && line === this.#cursor.line && Math.min(word, this.#cursor.anchor) >= 0) this.#extend(word);
     else this.#move({ line, anchor: word, head: word });
   }
@@ -104,11 +110,20 @@ export class Passage {
     this.#extend(this.#nearestWord(this.#cursor.line, event));
   }
 
-  #release(chooses) {
+  // A drag chooses at once. A press that stayed in place waits for its click, which tells whether it is the second.
+  #release(event) {
     if (!this.#sweeping) return;
     this.#sweeping = false;
     this.mark("sweeping", []);
-    if (chooses) this.choose(this.#selection);
+    if (event && Math.hypot(event.clientX - this.#pressed.clientX, event.clientY - this.#pressed.clientY) <= DRAG_PIXELS) return;
+    this.#pressed = null;
+    if (event) this.choose(this.#selection);
+  }
+
+  // A double click is one choice: its second click would let the word go again.
+  #click(event) {
+    if (this.#pressed && event.detail < 2 && this.node.contains(event.target)) this.choose(this.#selection);
+    this.#pressed = null;
   }
 
   #key(event) {

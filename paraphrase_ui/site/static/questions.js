@@ -1,6 +1,7 @@
 // The page of both question rounds. One question is open at a time, and what is chosen in the conversation answers it.
 
-import { byId, element, loadDraft, makeRow, post, saveDraft, showProgress, submit, task } from "./desk.js";
+import { byId, element, fillFields, makeRow, post, showProgress, submit, task } from "./desk.js";
+import { Draft } from "./draft.js";
 import { Passage, textOf, toggled } from "./passage.js";
 
 const CHECK_MILLISECONDS = 250;
@@ -11,10 +12,10 @@ const rows = task.questions.map(({ kind }) => makeRow(kind));
 const numbers = rows.map((_, number) => number);
 const part = (number, selector) => rows[number].querySelector(selector);
 const blank = ({ text }) => ({ text, answers: [], paraphrase: "", unanswerable: false });
-const draft = loadDraft() ?? { current: 0, entries: task.questions.map(blank) };
+const draft = new Draft(task.address, task.questions.map(blank), changed);
 const verdicts = rows.map(() => null); // each with the entry that it is about
 const passage = new Passage((chosen) => {
-  change(draft.current, { answers: toggled(draft.entries[draft.current].answers, chosen), unanswerable: false });
+  draft.change(draft.current, { answers: toggled(draft.entries[draft.current].answers, chosen), unanswerable: false });
 });
 let checkTimer;
 
@@ -31,7 +32,7 @@ function chip(number, answer) {
   const remove = element("button", "", "×");
   remove.setAttribute("aria-label", `Remove the answer ${textOf(answer)}`);
   remove.onclick = () => {
-    change(number, { answers: draft.entries[number].answers.filter((each) => each !== answer) });
+    draft.change(number, { answers: draft.entries[number].answers.filter((each) => each !== answer) });
     passage.node.focus({ preventScroll: true });
   };
   return element("li", "", element("span", "", textOf(answer)), element("small", "", `line ${answer.line + 1}`), remove);
@@ -44,10 +45,7 @@ function paint(number) {
   classes.toggle("unanswerable", entry.unanswerable);
   part(number, ".state").textContent = { passed: entry.unanswerable ? "no answer" : "✓", untouched: "" }[state] ?? state;
   part(number, ".said").textContent = entry.text.trim() || task.questions[number].text || "Not asked";
-  for (const field of rows[number].querySelectorAll("[name]")) {
-    const property = field.type === "checkbox" ? "checked" : "value";
-    if (field[property] !== entry[field.name]) field[property] = entry[field.name];
-  }
+  fillFields(rows[number], entry);
   // Complaints wait until the worker wants to go on, and then follow each change.
   const problems = classes.contains("refused") && isDue(number) ? (verdicts[number]?.problems ?? []) : [];
   part(number, ".problems").replaceChildren(...problems.map((problem) => element("p", "", problem)));
@@ -77,9 +75,7 @@ async function check(some) {
   return Boolean(reply);
 }
 
-function change(number, changes) {
-  draft.entries[number] = { ...draft.entries[number], ...changes };
-  saveDraft(draft);
+function changed(number) {
   paint(number);
   paintAnswers(number);
   clearTimeout(checkTimer);
@@ -95,7 +91,6 @@ function steps(number) {
 function open(number) {
   rows[draft.current].classList.remove("current");
   draft.current = number;
-  saveDraft(draft);
   rows[number].classList.add("current");
   paintAnswers(number);
   steps(number)[0].focus({ preventScroll: true });
@@ -133,13 +128,13 @@ task.questions.forEach((question, number) => {
   part(number, ".original").textContent = question.text;
   for (const box of rows[number].querySelectorAll("textarea")) {
     box.maxLength = task.most_characters;
-    box.oninput = () => change(number, { [box.name]: box.value });
+    box.oninput = () => draft.change(number, { [box.name]: box.value });
   }
   if (asking) {
     part(number, "textarea").placeholder = OPENINGS[question.kind];
-    part(number, ".clear").onclick = () => change(number, blank(question));
+    part(number, ".clear").onclick = () => draft.change(number, blank(question));
   } else {
-    part(number, "[name=unanswerable]").onchange = (event) => change(number, { unanswerable: event.target.checked });
+    part(number, "[name=unanswerable]").onchange = (event) => draft.change(number, { unanswerable: event.target.checked });
   }
   part(number, ".summary").onclick = () => open(number);
   part(number, ".next").onclick = advance;
@@ -151,7 +146,7 @@ const WITH_ALT = {
   ArrowDown: () => open(Math.min(draft.current + 1, rows.length - 1)),
   KeyU: () => {
     if (asking) return;
-    change(draft.current, { unanswerable: !draft.entries[draft.current].unanswerable });
+    draft.change(draft.current, { unanswerable: !draft.entries[draft.current].unanswerable });
     passage.node.focus({ preventScroll: true });
   },
 };
@@ -170,7 +165,7 @@ byId("submit").onclick = async () => {
   const due = numbers.filter(isDue);
   if (!(await check(due))) return;
   const undone = due.find((number) => !passes(number));
-  if (undone === undefined) submit(entriesOf(due));
+  if (undone === undefined) submit(entriesOf(due), draft);
   else refuse(undone);
 };
 

@@ -1,6 +1,7 @@
 // The rewording page. One line is open at a time, and the server checks it as it is typed.
 
-import { byId, element, loadDraft, makeRows, post, saveDraft, showProgress, submit, task } from "./desk.js";
+import { byId, element, fillFields, makeRows, post, showProgress, submit, task } from "./desk.js";
+import { Draft } from "./draft.js";
 import { Stage } from "./stage.js";
 
 const CHECK_MILLISECONDS = 180;
@@ -9,17 +10,18 @@ const ADVICE_MILLISECONDS = 1500; // complaints about half a sentence would only
 const stage = new Stage();
 const rows = makeRows();
 const part = (number, selector) => rows[number].querySelector(selector);
-const draft = loadDraft() ?? { current: 0, lines: task.lines.map(() => ({ text: "", flagged: false, reason: "" })) };
+const draft = new Draft(task.address, task.lines.map(() => ({ text: "", flagged: false, reason: "" })), changed);
 const verdicts = task.lines.map(() => null); // each with the text that it is about
-let checkTimer, adviceTimer;
+const checkTimers = [];
+let adviceTimer;
 
-const verdictOf = (number) => (verdicts[number]?.text === draft.lines[number].text ? verdicts[number] : null);
-const hasText = (number) => draft.lines[number].text.trim() !== "";
+const verdictOf = (number) => (verdicts[number]?.text === draft.entries[number].text ? verdicts[number] : null);
+const hasText = (number) => draft.entries[number].text.trim() !== "";
 const passes = (number) => Boolean(verdictOf(number)?.accepted);
-const isDone = (number) => passes(number) || (draft.lines[number].flagged && hasText(number));
+const isDone = (number) => passes(number) || (draft.entries[number].flagged && hasText(number));
 
 function paint(number) {
-  const [line, written, classes] = [task.lines[number], draft.lines[number], rows[number].classList];
+  const [line, written, classes] = [task.lines[number], draft.entries[number], rows[number].classList];
   const state = passes(number) ? "passed" : isDone(number) ? "flagged" : hasText(number) ? "unfinished" : "untouched";
   for (const name of ["passed", "flagged", "unfinished", "untouched"]) classes.toggle(name, name === state);
   part(number, ".state").textContent = { passed: "✓", untouched: "" }[state] ?? state;
@@ -27,7 +29,7 @@ function paint(number) {
   const kept = (hasText(number) && verdicts[number]?.kept) || line.kept;
   part(number, ".kept").replaceChildren(...kept.map(({ label, ok }) => element("li", ok ? "ok" : "", label)));
   part(number, ".flag").hidden = !hasText(number) || Boolean(verdicts[number]?.accepted);
-  part(number, ".flag input").checked = written.flagged;
+  fillFields(rows[number], written);
   part(number, ".reason").hidden = !written.flagged || part(number, ".flag").hidden;
   part(number, ".next").classList.toggle("primary", isDone(number));
   showProgress(rows.filter((_, each) => isDone(each)).length, rows.length);
@@ -41,10 +43,10 @@ function advise(number, refused) {
 }
 
 async function check(number) {
-  const { text } = draft.lines[number];
+  const { text } = draft.entries[number];
   if (!hasText(number) || verdictOf(number)) return;
   const verdict = await post("/check", { line: number, text });
-  if (!verdict || text !== draft.lines[number].text) return;
+  if (!verdict || text !== draft.entries[number].text) return;
   verdicts[number] = { ...verdict, text };
   paint(number);
   // Advice that is on show must not go stale.
@@ -55,7 +57,6 @@ function open(number) {
   const left = draft.current;
   rows[left].classList.remove("current");
   draft.current = number;
-  saveDraft(draft);
   rows[number].classList.add("current");
   const { view, mentions } = task.lines[number];
   stage.enter(view);
@@ -68,7 +69,7 @@ function open(number) {
 
 async function advance() {
   const number = draft.current;
-  clearTimeout(checkTimer);
+  clearTimeout(checkTimers[number]);
   clearTimeout(adviceTimer);
   await check(number);
   if (number !== draft.current) return;
@@ -81,18 +82,16 @@ async function advance() {
   else byId("submit").focus();
 }
 
-function change(number, changes) {
-  Object.assign(draft.lines[number], changes);
-  saveDraft(draft);
+function changed(number) {
   paint(number);
+  clearTimeout(checkTimers[number]);
+  checkTimers[number] = setTimeout(() => check(number), CHECK_MILLISECONDS);
 }
 
 function typed(number, text) {
-  change(number, { text });
+  draft.change(number, { text });
   rows[number].classList.remove("refused");
-  clearTimeout(checkTimer);
   clearTimeout(adviceTimer);
-  checkTimer = setTimeout(() => check(number), CHECK_MILLISECONDS);
   adviceTimer = setTimeout(() => check(number).then(() => advise(number, false)), ADVICE_MILLISECONDS);
 }
 
@@ -100,12 +99,11 @@ task.lines.forEach((line, number) => {
   const [box, reason] = [part(number, "textarea"), part(number, ".reason")];
   part(number, ".original").append(...line.pieces.map(({ text, tone }) => element("span", tone, text)));
   part(number, ".caution").hidden = !line.mentions.some(({ tone }) => tone === "ambiguous");
-  Object.assign(box, { value: draft.lines[number].text, maxLength: task.most_characters });
+  box.maxLength = task.most_characters;
   box.setAttribute("aria-label", `Reword: ${line.text}`);
-  reason.value = draft.lines[number].reason;
   box.oninput = () => typed(number, box.value);
-  reason.oninput = () => change(number, { reason: reason.value });
-  part(number, ".flag input").onchange = (event) => change(number, { flagged: event.target.checked });
+  reason.oninput = () => draft.change(number, { reason: reason.value });
+  part(number, ".flag input").onchange = (event) => draft.change(number, { flagged: event.target.checked });
   part(number, ".summary").onclick = () => open(number);
   part(number, ".next").onclick = advance;
   paint(number);
@@ -119,8 +117,8 @@ const WITH_ALT = {
   KeyW: () => {
     const number = draft.current;
     if (part(number, ".flag").hidden) return;
-    change(number, { flagged: !draft.lines[number].flagged });
-    part(number, draft.lines[number].flagged ? ".reason" : "textarea").focus();
+    draft.change(number, { flagged: !draft.entries[number].flagged });
+    part(number, draft.entries[number].flagged ? ".reason" : "textarea").focus();
   },
 };
 
@@ -140,8 +138,8 @@ byId("submit").onclick = async () => {
     open(undone);
     return advise(undone, true);
   }
-  const flags = draft.lines.flatMap(({ reason }, number) => (passes(number) ? [] : [[number, reason]]));
-  submit({ texts: draft.lines.map(({ text }) => text), flags: Object.fromEntries(flags) });
+  const flags = draft.entries.flatMap(({ reason }, number) => (passes(number) ? [] : [[number, reason]]));
+  submit({ texts: draft.entries.map(({ text }) => text), flags: Object.fromEntries(flags) }, draft);
 };
 
 open(draft.current);

@@ -5,6 +5,7 @@ import { byId, element, task } from "./desk.js";
 const MOST_ZOOM = 8;
 const ZOOM_STEP = 1.5;
 const DRAG_PIXELS = 5;
+const REACH_PIXELS = 8; // on the screen, around an object's box
 
 function svg(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -14,7 +15,10 @@ function svg(tag, attributes, ...children) {
 }
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const shapeOf = (seen) => seen.shape ?? `M${seen.left} ${seen.top}h${seen.width}v${seen.height}h${-seen.width}z`;
+const boxOf = ({ left, top, width, height }) => [left, top, left + width, top + height];
+const stripsOf = (seen) => seen.shape ?? [boxOf(seen)];
+const shapeOf = (seen) => stripsOf(seen).map(([left, top, right, bottom]) => `M${left} ${top}H${right}V${bottom}H${left}z`).join("");
+const distance = ({ x, y }, [left, top, right, bottom]) => Math.hypot(x - clamp(x, left, right), y - clamp(y, top, bottom));
 const find = (view, id) => view.objects.find((seen) => seen.id === id);
 export const centre = (seen) => ({ x: seen.left + seen.width / 2, y: seen.top + seen.height / 2 });
 
@@ -49,6 +53,15 @@ export class Stage {
       if (event.key === "-") this.zoomBy(1 / ZOOM_STEP);
     });
     this.node.addEventListener("pointerdown", (event) => event.button === 0 && this.follow(event));
+    if (onPick) {
+      // A double click is one choice: its second click would let the object go again.
+      this.node.onclick = (event) => {
+        const seen = !this.dragged && event.detail < 2 && this.objectAt(event);
+        if (seen) onPick(seen.id);
+      };
+      this.node.addEventListener("pointermove", (event) => this.aim(this.objectAt(event)));
+      this.node.onpointerleave = () => this.aim(null);
+    }
   }
 
   // Shows the view of a line, and offers those that came before it.
@@ -61,9 +74,7 @@ export class Stage {
   show(view) {
     if (view !== this.view) {
       this.view = view;
-      // Where only boxes are known, the smallest lies on top and so takes the click.
-      const largestFirst = [...view.objects].sort((a, b) => b.width * b.height - a.width * a.height);
-      const shapes = largestFirst.map((seen) => svg("path", { d: shapeOf(seen), class: "shape", "data-object": seen.id }));
+      const shapes = view.objects.map((seen) => svg("path", { d: shapeOf(seen), class: "shape", "data-object": seen.id }));
       this.overlay = svg("g", {});
       this.node.replaceChildren(picture(view), ...shapes, this.overlay);
       this.node.classList.toggle("blank", !view.pictured);
@@ -150,20 +161,34 @@ export class Stage {
     return new DOMPoint(event.clientX, event.clientY).matrixTransform(this.node.getScreenCTM().inverse());
   }
 
-  // A press moves a zoomed picture if it is dragged, and otherwise picks.
+  // Of the objects whose box is under the pointer or just beside it, the one with the nearest outline, since one
+  // can see through a chair. Where only boxes are known and they overlap, it is the smallest.
+  objectAt(event) {
+    const [point, reach] = [this.pointAt(event), REACH_PIXELS / this.node.getScreenCTM().a];
+    const near = this.view.objects.filter((seen) => distance(point, boxOf(seen)) <= reach).map((seen) => {
+      const gap = stripsOf(seen).reduce((least, strip) => Math.min(least, distance(point, strip)), Infinity);
+      return { seen, gap, area: seen.width * seen.height };
+    });
+    return near.sort((a, b) => a.gap - b.gap || a.area - b.area)[0]?.seen;
+  }
+
+  // Lights up the object that a click would choose.
+  aim(seen) {
+    this.node.querySelector(".aimed")?.classList.remove("aimed");
+    if (seen) this.node.querySelector(`.shape[data-object="${seen.id}"]`).classList.add("aimed");
+  }
+
+  // A press moves a zoomed picture if it is dragged, and is then no click.
   follow(press) {
-    const [grabbed, id] = [this.pointAt(press), press.target.dataset.object];
-    let dragged = false;
+    const grabbed = this.pointAt(press);
+    this.dragged = false;
     this.node.setPointerCapture(press.pointerId);
     this.node.onpointermove = (move) => {
-      dragged ||= this.zoom > 1 && Math.hypot(move.clientX - press.clientX, move.clientY - press.clientY) > DRAG_PIXELS;
+      this.dragged ||= this.zoom > 1 && Math.hypot(move.clientX - press.clientX, move.clientY - press.clientY) > DRAG_PIXELS;
       const at = this.pointAt(move);
-      if (dragged) this.look(this.zoom, { x: this.middle.x + grabbed.x - at.x, y: this.middle.y + grabbed.y - at.y });
+      if (this.dragged) this.look(this.zoom, { x: this.middle.x + grabbed.x - at.x, y: this.middle.y + grabbed.y - at.y });
     };
-    this.node.onpointerup = this.node.onpointercancel = (release) => {
-      this.node.onpointermove = this.node.onpointerup = this.node.onpointercancel = null;
-      if (release.type === "pointerup" && !dragged && id !== undefined) this.onPick?.(Number(id));
-    };
+    this.node.onlostpointercapture = () => (this.node.onpointermove = null);
   }
 }
 

@@ -1,6 +1,7 @@
 // The verification page. Lines appear one by one, since a later line often gives an earlier one away.
 
-import { byId, loadDraft, makeRows, saveDraft, showProgress, submit, task } from "./desk.js";
+import { byId, makeRows, showProgress, submit, task } from "./desk.js";
+import { Draft } from "./draft.js";
 import { Stage, centre } from "./stage.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -9,28 +10,24 @@ const stage = new Stage(pick);
 const rows = makeRows();
 const part = (number, selector) => rows[number].querySelector(selector);
 const asked = task.lines.flatMap((line, number) => (line.asked ? [number] : []));
-const draft = loadDraft() ?? {
-  current: asked[0],
-  reached: asked[0],
-  readings: Object.fromEntries(asked.map((number) => [number, { objects: [], unclear: false }])),
-};
+const draft = new Draft(task.address, task.lines.map(() => ({ objects: [], unclear: false, reached: false })), paint);
 let cursor = null; // the object that the arrow keys have reached
 
-const reading = () => draft.readings[draft.current];
-const isDone = (number) => draft.readings[number].unclear || draft.readings[number].objects.length > 0;
+const reading = () => draft.entries[draft.current];
+const isDone = (number) => draft.entries[number].unclear || draft.entries[number].objects.length > 0;
 const items = (count) => `${count} item${count === 1 ? "" : "s"}`;
 const previous = () => asked[asked.indexOf(draft.current) - 1];
-const chosenBefore = () => draft.readings[previous()]?.objects ?? [];
+const chosenBefore = () => draft.entries[previous()]?.objects ?? [];
 
 function paint() {
-  saveDraft(draft);
+  const reached = draft.entries.findLastIndex((entry) => entry.reached);
   rows.forEach((row, number) => {
-    row.hidden = number > draft.reached;
+    row.hidden = number > reached;
     row.classList.toggle("current", number === draft.current);
     row.classList.remove("refused");
   });
   for (const number of asked) {
-    const { objects, unclear } = draft.readings[number];
+    const { objects, unclear } = draft.entries[number];
     part(number, ".state").textContent = unclear ? "can't tell" : objects.length ? items(objects.length) : "";
   }
   const [number, { objects, unclear }] = [draft.current, reading()];
@@ -47,8 +44,7 @@ function paint() {
 }
 
 function answer(objects, unclear) {
-  Object.assign(reading(), { objects, unclear });
-  paint();
+  draft.change(draft.current, { objects, unclear });
   stage.node.focus({ preventScroll: true });
 }
 
@@ -62,10 +58,9 @@ const saySame = () => chosenBefore().length && answer([...chosenBefore()], false
 
 function open(number) {
   draft.current = number;
-  draft.reached = Math.max(draft.reached, number);
   cursor = null;
   stage.enter(task.lines[number].view);
-  paint();
+  draft.change(number, { reached: true });
   rows[number].scrollIntoView({ block: "nearest" });
   stage.node.focus({ preventScroll: true });
 }
@@ -123,9 +118,10 @@ addEventListener("keydown", (event) => {
 
 byId("submit").onclick = () => {
   const undone = asked.find((number) => !isDone(number));
-  if (undone === undefined) return submit({ readings: draft.readings });
+  const readings = draft.entries.map(({ objects, unclear }, number) => [number, { objects, unclear }]);
+  if (undone === undefined) return submit({ readings: Object.fromEntries(asked.map((number) => readings[number])) }, draft);
   open(undone);
   rows[undone].classList.add("refused");
 };
 
-open(draft.current);
+open(Math.max(draft.current, asked[0]));

@@ -54,8 +54,14 @@ class LazyGroup(click.Group):
             ) from error
 
 
+def _show_version(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
+    if asked:
+        click.echo(f"scenetalk, version {importlib.import_module('scenetalk').__version__}")
+        ctx.exit()
+
+
 @click.group("scenetalk", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="scenetalk")
+@click.option("--version", is_flag=True, expose_value=False, callback=_show_version, help="Show the version and exit.")
 def main() -> None:
     """Shopping dialogs grounded in pictures of stores, with every label exact."""
 

@@ -44,6 +44,9 @@ class Stockroom:
         for item, name in self._type_of.items():
             self.items_by_type.setdefault(name, []).append(item)
 
+    def has(self, item: str, pose: str) -> bool:
+        return item in self._type_of and pose in self._looks.poses(item)
+
     def check(self, layout: Layout) -> None:
         """Refuse a store with a place that no item fits."""
         for station in layout.stations:

@@ -1,5 +1,6 @@
 """From a domain's seed stores to scenes, and from a scene to its views, masks and pictures."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from ontology.arrangement import Arrangement, Placement
 from ontology.domain import Domain
 from ontology.records import InputError, Record
 from ontology.streams import stream, stream_seed
@@ -19,7 +21,7 @@ from scenegen.labels import label_view, scene_graph
 from scenegen.layout import FEWEST_OBJECTS, Layout, lay_out
 from scenegen.looks import Looks
 from scenegen.raster import Film, rasterize
-from scenegen.stage import Body, Stage
+from scenegen.stage import Body, Frame, Stage
 from scenegen.stock import Product, Stockroom
 
 if TYPE_CHECKING:
@@ -63,6 +65,20 @@ class Scene:
     interior: Interior
     products: tuple[Product, ...]
     stage: Stage
+
+    @property
+    def arrangement(self) -> Arrangement:
+        products = tuple(
+            Placement(
+                item=each.item,
+                pose=each.pose,
+                position=each.frame.position,
+                turn=each.frame.turn,
+                fixture=each.station.id,
+            )
+            for each in self.products
+        )
+        return Arrangement(store=self.layout.path.stem, products=products)
 
     def shots(self) -> list[Shot]:
         width, height = self.settings.width, self.settings.height
@@ -142,10 +158,27 @@ class Studio:
         favoured_items: frozenset[str] = frozenset(),
     ) -> Scene:
         layout = self.layout(store)
+        products = self._stockroom.arrange(layout, stream(seed, "stock", scene_id), banned_items, favoured_items)
+        return self._staged(seed, scene_id, layout, products)
+
+    def stored_scene(self, seed: int, scene_id: str, arrangement: Arrangement) -> Scene:
+        """Nothing is chosen here: the seed decides only the paths of light."""
+        layout, products = self.layout(arrangement.store), []
+        for number, placed in enumerate(arrangement.products):
+            if not self._stockroom.has(placed.item, placed.pose) or placed.fixture >= len(layout.stations):
+                raise InputError(
+                    f"scene {scene_id}: object {number} has an item, pose or fixture that its domain lacks; "
+                    "copy the corpus again"
+                )
+            frame = Frame(placed.position, placed.turn)
+            products.append(Product(placed.item, placed.pose, frame, layout.stations[placed.fixture]))
+        return self._staged(seed, scene_id, layout, products)
+
+    def _staged(self, seed: int, scene_id: str, layout: Layout, products: Sequence[Product]) -> Scene:
+        store = layout.path.stem
         if store not in self._interiors:
             self._interiors[store] = build_interior(layout)
         interior = self._interiors[store]
-        products = self._stockroom.arrange(layout, stream(seed, "stock", scene_id), banned_items, favoured_items)
         bodies = [Body(self.looks.model(product.item, product.pose), product.frame) for product in products]
         stage = Stage([*bodies, *interior.bodies])
         return Scene(scene_id, seed, self._domain, self.settings, layout, interior, tuple(products), stage)

@@ -19,6 +19,7 @@ _MODULES = {
     "InputError": "ontology.records",
     "ShopEnv": "scenetalk.evaluation.play.env",
     "VirtualCorpus": "scenetalk.corpus.api",
+    "__version__": "scenetalk.corpus.versions",
     "generate": "scenetalk.corpus.api",
 }
 

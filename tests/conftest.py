@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from folders import RELEASED
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
@@ -72,3 +73,9 @@ def pictured_corpus(run, tmp_path_factory):
     """One training scene of each domain, with pictures. Copy it before changing it."""
     config = "scenes = 2\ndialogs = 12\nscene = { cameras = 2, width = 480, height = 270 }"
     return generated(run, tmp_path_factory.mktemp("pictured"), config)
+
+
+@pytest.fixture(params=sorted(path.name for path in RELEASED.glob("format*")))
+def release(request, tmp_path):
+    """A copy of each folder of tests/released."""
+    return Path(shutil.copytree(RELEASED / request.param, tmp_path / request.param))

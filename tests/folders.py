@@ -1,5 +1,6 @@
 """Comparing corpus folders, and watching a run that writes one."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,11 +8,20 @@ import time
 from pathlib import Path
 
 from scenetalk.corpus.files import file_hash
+from scenetalk.corpus.manifest import GENERATED_FOLDERS, digests
 
 PIPELINE = Path(__file__).parents[1] / "pipeline.py"
 KIOSK = Path(__file__).parent / "kiosk"
 RELEASED = Path(__file__).parent / "released"
 PATIENCE_SECONDS = 240
+TINY = {"domains": [str(KIOSK)], "scenes": 1, "dialogs": 6, "images": False}
+TINY["scene"] = {"cameras": 2, "width": 320, "height": 180}
+
+
+def edit_json(path, change):
+    data = json.loads(path.read_text())
+    change(data)
+    path.write_text(json.dumps(data))
 
 
 def hashes(folder):
@@ -48,3 +58,9 @@ def wait_for_a_new_record(process, folder):
         assert process.poll() is None, finish(process)
         assert time.monotonic() < deadline, f"nothing was written to {folder}"
         time.sleep(0.01)
+
+
+def mend_hashes(folder):
+    """Makes the manifest vouch for whatever the generated folders hold."""
+    files = {name: found for name, found in hashes(folder).items() if name.partition("/")[0] in GENERATED_FOLDERS}
+    edit_json(folder / "manifest.json", lambda manifest: manifest.update(files=files, digests=digests(files)))

@@ -11,7 +11,7 @@ import jsonschema
 import numpy as np
 import pytest
 import trimesh
-from folders import KIOSK, PIPELINE, hashes
+from folders import KIOSK, PIPELINE, TINY, edit_json, hashes
 from PIL import Image
 
 import pipeline
@@ -23,8 +23,6 @@ from scenetalk.corpus.recipes import order_from_config
 from scenetalk.corpus.sources import source_files
 
 ROOT = PIPELINE.parent
-TINY = {"domains": [str(KIOSK)], "scenes": 1, "dialogs": 6, "images": False}
-TINY["scene"] = {"cameras": 2, "width": 320, "height": 180}
 
 
 @pytest.fixture(scope="module")
@@ -34,12 +32,6 @@ def tiny(tmp_path_factory):
 
 def copy_of(corpus, tmp_path):
     return Path(shutil.copytree(corpus.path, tmp_path / "copy", ignore=shutil.ignore_patterns(".*")))
-
-
-def edit_json(path, change):
-    data = json.loads(path.read_text())
-    change(data)
-    path.write_text(json.dumps(data))
 
 
 def test_a_generated_corpus_passes_check_and_fills_every_split(run, small_corpus):
@@ -61,7 +53,13 @@ def test_stored_masks_agree_with_their_views(small_corpus):
 
 @pytest.mark.parametrize(
     ("schema", "pattern"),
-    [("manifest", "manifest.json"), ("scene", "scenes/*"), ("domain", "domains/*/*.json"), ("dialog", "dialogs/*/*")],
+    [
+        ("arrangement", "arrangements/*"),
+        ("manifest", "manifest.json"),
+        ("scene", "scenes/*"),
+        ("domain", "domains/*/*.json"),
+        ("dialog", "dialogs/*/*"),
+    ],
 )
 def test_files_follow_the_schemas_beside_them(tiny, schema, pattern):
     validator = jsonschema.Draft202012Validator(json.loads((tiny.path / f"schemas/{schema}.schema.json").read_text()))
@@ -134,16 +132,6 @@ def test_another_corpus_in_the_folder_is_refused_untouched(tiny, change, named):
     with pytest.raises(scenetalk.InputError, match=named):
         scenetalk.generate(tiny.path, **TINY | change)
     assert hashes(tiny.path) == before
-
-
-def test_other_versions_do_not_mix_in_one_folder(tiny, tmp_path):
-    copy = copy_of(tiny, tmp_path)
-    edit_json(copy / "manifest.json", lambda manifest: manifest["versions"].update(numpy="1.0"))
-    with pytest.raises(scenetalk.InputError, match=r"numpy is 1\.0 there"):
-        scenetalk.generate(copy, **TINY)
-    edit_json(copy / "manifest.json", lambda manifest: manifest.update(fingerprint="of an older grammar"))
-    with pytest.raises(scenetalk.InputError, match="install those"):
-        scenetalk.generate(copy, **TINY)
 
 
 def test_generating_again_mends_damage_and_keeps_collected_work(tiny, tmp_path):

@@ -41,11 +41,12 @@ def digest(parts):
 
 
 def records(corpus, folder, domain):
-    """The lines of each file of the domain in that folder."""
+    """The lines of each file of the domain in that folder, without the digits on which maths libraries differ."""
     scenes = [scene for scene in corpus.manifest.scenes if scene.domain == domain]
     shards = [name for scene in scenes for name, _ in scene.shards()]
     for name in shards if folder == "dialogs" else [f"{folder}/{scene.id}.json" for scene in scenes]:
-        yield from (json.dumps(json.loads(line)).encode() for line in (corpus.path / name).read_bytes().splitlines())
+        for line in (corpus.path / name).read_bytes().splitlines():
+            yield json.dumps(json.loads(line, parse_float=lambda digits: round(float(digits), 9))).encode()
 
 
 def masks(corpus, domain):
@@ -60,6 +61,7 @@ def label_digests(folder):
     scenes, dialogs = {}, {}
     for domain in DOMAINS:
         scenes[f"{domain} views"] = digest(records(plain, "scenes", domain))
+        scenes[f"{domain} arrangements"] = digest(records(plain, "arrangements", domain))
         scenes[f"{domain} masks"] = digest(masks(plain, domain))
         dialogs[f"{domain} without noise"] = digest(records(plain, "dialogs", domain))
         dialogs[f"{domain} with noise"] = digest(records(noisy, "dialogs", domain))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from scenetalk.corpus.versions import GENERATING_PACKAGES, ROOT
-
+ROOT = Path(__file__).parents[1]
+GENERATING_PACKAGES = ("ontology", "scenegen", "simulator", "scenetalk/corpus", "scenetalk/formats")
 BANNED = ("time.", "uuid.", "secrets.", "random.", "numpy.random.", "os.urandom", "os.getpid")
 BANNED += tuple(f"datetime.{name}" for name in ("datetime.now", "datetime.utcnow", "datetime.today", "date.today"))
 # Harmless as types, or when called with a seed.
@@ -38,7 +38,7 @@ def impurities(source):
 
 
 def test_generating_code_uses_no_global_randomness_and_no_clock():
-    paths = [path for package in (*GENERATING_PACKAGES, "scenetalk/formats") for path in (ROOT / package).rglob("*.py")]
+    paths = [path for package in GENERATING_PACKAGES for path in (ROOT / package).rglob("*.py")]
     assert Path(ROOT, "simulator", "selfplay.py") in paths
     assert [f"{path}, {found}" for path in paths for found in impurities(path.read_text(encoding="utf-8"))] == []
 

@@ -1,22 +1,14 @@
 """Every reading command opens a corpus of each released format, and finds the same words and labels."""
 
 import json
-import shutil
 import zipfile
-from pathlib import Path
 
 import pyarrow.parquet
 import pytest
 from crowd import Visitor, serving
-from folders import RELEASED
 from released_record import read_json, read_record, within
 
 from scenetalk.corpus.reader import Corpus
-
-
-@pytest.fixture(params=sorted(path.name for path in RELEASED.glob("format*")))
-def release(request, tmp_path):
-    return Path(shutil.copytree(RELEASED / request.param, tmp_path / "release"))
 
 
 def best_words(release):

@@ -43,5 +43,5 @@ def command(
     from scenetalk.corpus.recipes import order_from_config
 
     flags = {**numbers, "domains": domains or None, "images": False if no_images else None}
-    order = order_from_config(read_config(preset, config, flags | options.dialog_flags(noise)))
+    order = order_from_config(read_config(preset, config, flags | options.dialog_flags(noise)), out)
     options.say_what_was_written(build(out, order, workers, scheduler))

@@ -6,9 +6,10 @@ import click
 
 from ontology.records import InputError
 from scenetalk.commands import options
+from scenetalk.corpus.manifest import DIGESTED_FOLDERS
 from scenetalk.corpus.reader import Corpus
 from scenetalk.corpus.summary import contents
-from scenetalk.corpus.versions import version_differences
+from scenetalk.corpus.versions import STAGE_VERSIONS, is_current, other_versions, stage_differences
 
 
 @click.command("reproduce")
@@ -28,21 +29,30 @@ def command(corpus_path: Path, out: Path, workers: int, scheduler: str | None) -
     if out.resolve().is_relative_to(corpus_path.resolve()):
         raise InputError(f"{out}: is the corpus itself, or inside it; name a new folder elsewhere")
     order = order_from_corpus(original)
-    for difference in version_differences(original.manifest.versions, order.recipe.versions, "in the corpus", "here"):
+    theirs = original.manifest
+    stages = [stage for stage in STAGE_VERSIONS if theirs.digests.get(stage)]
+    differences = (
+        each for stage in stages for each in stage_differences(theirs.versions, stage, "in the corpus", "here")
+    )
+    for difference in dict.fromkeys(differences):
         click.echo(f"Another version: {difference}.")
     rebuilt = build(out, order, workers, scheduler)
     click.echo(f"Wrote {contents(rebuilt)} to {out}.")
 
-    theirs, ours = original.manifest, rebuilt.manifest
-    for part, digest in ours.digests.items():
-        if digest != theirs.digests.get(part):
-            click.echo(f"{part}: differ")
-        elif digest is not None:
-            copied = theirs.settings.scene is None and part != "dialogs"
-            click.echo(f"{part}: {'copied, as they were imported' if copied else 'match'}")
-    if ours.digests != theirs.digests:
-        names = [name for name in sorted(theirs.files | ours.files) if theirs.files.get(name) != ours.files.get(name)]
-        raise InputError(
-            f"the rebuilt corpus differs ({', '.join(names[:3]) or 'in its digests'}); "
-            "install the versions that the manifest records, on the same kind of machine"
-        )
+    ours = rebuilt.manifest
+    differing = [stage for stage in STAGE_VERSIONS if ours.digests[stage] != theirs.digests.get(stage)]
+    for stage in STAGE_VERSIONS:
+        if stage in differing:
+            left_out = stage == "dialogs" and not is_current(theirs.versions, stage)
+            click.echo(f"{stage}: {'left out, as they are of another version' if left_out else 'differ'}")
+        elif stage in stages:
+            copied = theirs.settings.scene is None and stage != "dialogs"
+            click.echo(f"{stage}: {'copied, as they were imported' if copied else 'match'}")
+    if differing:
+        first = differing[0]  # the later stages are made from scenes, so they may differ for that alone
+        names = [
+            name for name in sorted(theirs.files | ours.files) if name.partition("/")[0] in DIGESTED_FOLDERS[first]
+        ]
+        names = [name for name in names if theirs.files.get(name) != ours.files.get(name)]
+        where = ", ".join(names[:3]) or "in its digests"
+        raise InputError(f"the rebuilt corpus differs ({where}): {other_versions(theirs.versions, first)}")

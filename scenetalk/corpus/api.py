@@ -19,7 +19,7 @@ def generate(
     out: Path | str, *, preset: str = "demo", workers: int = 1, scheduler: str | None = None, **settings: Any
 ) -> Corpus:
     """Does what `scenetalk generate` does. With several workers, call it under `if __name__ == "__main__":`."""
-    return build(Path(out), order_from_config(read_config(preset, None, settings)), workers, scheduler)
+    return build(Path(out), order_from_config(read_config(preset, None, settings), Path(out)), workers, scheduler)
 
 
 class VirtualCorpus:

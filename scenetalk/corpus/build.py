@@ -2,8 +2,9 @@
 
 import errno
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -12,33 +13,73 @@ from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from ontology.arrangement import Arrangement
 from ontology.dialog import Dialog
 from ontology.domain import Domain
 from ontology.records import InputError, Record
 from scenetalk.corpus.files import MARKER, PARTIAL, atomic_write, claim_folder, file_hash
-from scenetalk.corpus.manifest import GENERATED_FOLDERS, MANIFEST, UNFINISHED, Manifest, Recipe, SceneViews, digests
-from scenetalk.corpus.reader import Corpus, read_record
-from scenetalk.corpus.recipes import Order, content_of
-from scenetalk.corpus.resume import refuse_another_recipe
-from scenetalk.corpus.tasks import Done, Run, Task, make_dialogs, make_picture, make_scene
+from scenetalk.corpus.manifest import (
+    GENERATED_FOLDERS,
+    MANIFEST,
+    UNFINISHED,
+    Manifest,
+    PlannedScene,
+    Recipe,
+    SceneViews,
+    digests,
+    image_file,
+)
+from scenetalk.corpus.reader import Corpus, NewerFormat, read_record, started_recipe
+from scenetalk.corpus.recipes import Order, content_of, has_hash
+from scenetalk.corpus.resume import RENEWING_PICTURES, continued, has_begun
+from scenetalk.corpus.tasks import Done, Run, Task, hold_scene, make_dialogs, make_picture, make_scene
+from scenetalk.corpus.versions import Stage, other_versions
 from scenetalk.corpus.workers import Runner, open_workers
 
 LOCK = ".lock"
-SCHEMAS: dict[str, type[Record]] = {"dialog": Dialog, "domain": Domain, "manifest": Manifest, "scene": SceneViews}
+SCHEMAS: dict[str, type[Record]] = {
+    "arrangement": Arrangement,
+    "dialog": Dialog,
+    "domain": Domain,
+    "manifest": Manifest,
+    "scene": SceneViews,
+}
+
+
+@dataclass
+class _Made:
+    files: dict[str, str]  # the hash of each
+    views: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    refusals: list[str] = field(default_factory=list)  # one for each stage with files that could not be mended
 
 
 def build(out: Path, order: Order, workers: int = 1, scheduler: str | None = None) -> Corpus:
     with _explaining_a_full_disk(out), open_workers(workers, scheduler) as runner, _locked(out):
-        _take_over(out, order.recipe)
-        atomic_write(out / UNFINISHED, _pretty(order.recipe.model_dump(mode="json")))
-        files = _write_given(out, order)
-        views, made = _run_stages(Run(out.resolve(), file_hash(out / UNFINISHED)), order.recipe, runner)
-        files = dict(sorted((files | made).items()))
-        manifest = Manifest(**dict(order.recipe), views=views, digests=digests(files), files=files)
-        _remove_partial_files(out)  # those of cluster workers that died
-        atomic_write(out / MANIFEST, _pretty(manifest.model_dump(mode="json")))
-        (out / UNFINISHED).unlink()
+        finished = read_record(Manifest, out / MANIFEST) if (out / MANIFEST).exists() else None
+        order = _take_over(out, order, finished)
+        with _under_way(out, order.recipe, finished) as run:
+            made = _Made(_write_given(out, order, finished))
+            _run_stages(run, order.recipe, finished, runner, made)
+            files = dict(sorted(made.files.items()))
+            manifest = Manifest(**dict(order.recipe), views=made.views, digests=digests(files), files=files)
+            _remove_partial_files(out)  # those of cluster workers that died
+            atomic_write(out / MANIFEST, _pretty(manifest.model_dump(mode="json")))
+    if made.refusals:
+        raise InputError(f"{out}: {'. '.join(made.refusals)}. The rest is done")
     return Corpus(out)
+
+
+@contextmanager
+def _under_way(out: Path, recipe: Recipe, finished: Manifest | None) -> Iterator[Run]:
+    atomic_write(out / UNFINISHED, _pretty(recipe.model_dump(mode="json")))
+    try:
+        yield Run(out.resolve(), file_hash(out / UNFINISHED))
+    except InputError:
+        as_it_was = finished is not None and (finished.picture, finished.versions) == (recipe.picture, recipe.versions)
+        if as_it_was or (finished is not None and not has_begun(out, "pictures")):
+            (out / UNFINISHED).unlink()  # a refusal leaves a finished corpus finished
+        raise
+    (out / UNFINISHED).unlink()
 
 
 @contextmanager
@@ -57,6 +98,8 @@ def _locked(out: Path) -> Iterator[None]:
         # Copying a corpus often loses its hidden files.
         try:
             read_record(Manifest, out / MANIFEST)
+        except NewerFormat:
+            raise
         except InputError as error:
             raise InputError(f"{out}: already holds other files; name a new or empty folder") from error
         atomic_write(out / MARKER, b"corpus\n")
@@ -69,18 +112,12 @@ def _locked(out: Path) -> Iterator[None]:
         yield
 
 
-def _take_over(out: Path, recipe: Recipe) -> None:
-    """Leave only files that this run would write the same."""
-    finished = read_record(Manifest, out / MANIFEST) if (out / MANIFEST).exists() else None
-    earlier = read_record(Recipe, out / UNFINISHED) if (out / UNFINISHED).exists() else finished
-    if earlier is not None:
-        refuse_another_recipe(out, earlier, recipe)
-    elif any((out / folder).exists() for folder in GENERATED_FOLDERS):
+def _take_over(out: Path, order: Order, finished: Manifest | None) -> Order:
+    earlier = started_recipe(out)
+    if earlier is None and any((out / folder).exists() for folder in GENERATED_FOLDERS):
         raise InputError(f"{out}: has lost its {MANIFEST}, so its files cannot be trusted; name a new folder")
     _remove_partial_files(out)
-    for name, recorded in (finished.files if finished else {}).items():
-        if (out / name).exists() and file_hash(out / name) != recorded:
-            (out / name).unlink()
+    return order if earlier is None else continued(out, earlier, finished, order)
 
 
 def _remove_partial_files(out: Path) -> None:
@@ -89,40 +126,67 @@ def _remove_partial_files(out: Path) -> None:
             shutil.rmtree(leftover)
 
 
-def _write_given(out: Path, order: Order) -> dict[str, str]:
-    schemas = {f"schemas/{name}.schema.json": _pretty(record.model_json_schema()) for name, record in SCHEMAS.items()}
-    given = {**order.files, **schemas}
+def _write_given(out: Path, order: Order, finished: Manifest | None) -> dict[str, str]:
+    schemas = {
+        f"schemas/{name}.schema.json": _pretty(record.model_json_schema())
+        for name, record in SCHEMAS.items()
+        if record is not Arrangement or order.recipe.has_arrangements
+    }
+    given, recorded = {**order.files, **schemas}, (finished.files if finished else {}) | order.recipe.inputs
     for name, source in given.items():
-        if not (out / name).exists():
+        if not (has_hash(out / name, recorded[name]) if name in recorded else (out / name).exists()):
             atomic_write(out / name, content_of(source))
     return {name: file_hash(out / name) for name in given}
 
 
-def _run_stages(run: Run, recipe: Recipe, runner: Runner) -> tuple[dict[str, tuple[str, ...]], dict[str, str]]:
-    """The views of each scene, and the hash of each file."""
-    files: dict[str, str] = {}
+def _run_stages(run: Run, recipe: Recipe, finished: Manifest | None, runner: Runner, made: _Made) -> None:
+    def recorded(*names: str) -> dict[str, str]:
+        return {name: finished.files[name] for name in names if finished and name in finished.files}
+
+    def scene_task(scene: PlannedScene) -> Task:
+        return partial(make_scene, run, scene, recorded(*finished.scene_files(scene.id)) if finished else {})
+
+    def picture_task(scene: PlannedScene, view: str) -> Task:
+        return partial(
+            make_picture, run, scene, view, recorded(image_file("pictures", view), image_file("depth", view))
+        )
+
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as progress:
 
-        def stage(title: str, sized_tasks: Iterable[tuple[Task, int]]) -> list[Done]:
+        def run_stage(stage: Stage, sized_tasks: Iterable[tuple[Task, int]], title: str = "") -> list[Done]:
             tasks = list(sized_tasks)
-            bar = progress.add_task(title, total=sum(size for _, size in tasks))
+            bar = progress.add_task(title or stage.capitalize(), total=sum(size for _, size in tasks))
             results = []
             for (_, size), done in zip(tasks, runner(task for task, _ in tasks), strict=True):
-                files.update(done.files)
+                made.files |= done.files | recorded(*done.unmended)
                 results.append(done)
                 progress.advance(bar, size)
+            if unmended := [name for done in results for name in done.unmended]:
+                made.refusals.append(_refusal(recipe, stage, unmended))
             return results
 
         scenes = recipe.scenes
-        shot = stage("Scenes", ((partial(make_scene, run, scene), 1) for scene in scenes))
-        views = {scene.id: done.views for scene, done in zip(scenes, shot, strict=True)}
+        shot = run_stage("scenes", ((scene_task(scene), 1) for scene in scenes))
+        if made.refusals:  # the other stages are made from scenes
+            raise InputError(f"{run.folder}: {made.refusals[0]}")
+        made.views = {scene.id: done.views for scene, done in zip(scenes, shot, strict=True)}
         shards = ((scene, name, ids) for scene in scenes for name, ids in scene.shards())
-        stage("Dialogs", ((partial(make_dialogs, run, scene, name, ids), len(ids)) for scene, name, ids in shards))
-        if recipe.picture is not None:
-            stage(
-                "Pictures", ((partial(make_picture, run, scene, id), 1) for scene in scenes for id in views[scene.id])
-            )
-    return views, files
+        run_stage(
+            "dialogs",
+            ((partial(make_dialogs, run, scene, name, ids, recorded(name)), len(ids)) for scene, name, ids in shards),
+        )
+        if recipe.picture is None:
+            return
+        if finished and not has_begun(run.folder, "pictures"):
+            # All scenes first, so that a refusal comes before hours of rendering and leaves no pictures behind.
+            run_stage("scenes", ((partial(hold_scene, run, scene), 1) for scene in scenes), "Masks")
+        run_stage("pictures", ((picture_task(scene, view), 1) for scene in scenes for view in made.views[scene.id]))
+
+
+def _refusal(recipe: Recipe, stage: Stage, unmended: Sequence[str]) -> str:
+    names = unmended[0] + (f" and {len(unmended) - 1:,} more" if len(unmended) > 1 else "")
+    way_out = RENEWING_PICTURES if stage == "pictures" else "or restore a copy"
+    return f"{names} cannot be mended, as {other_versions(recipe.versions, stage)}, {way_out}"
 
 
 def _pretty(data: object) -> bytes:

@@ -1,7 +1,12 @@
 """Checking that a corpus folder holds what its manifest says, and nothing else."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import orjson
 
 from scenetalk.corpus.files import file_hash
 from scenetalk.corpus.manifest import (
@@ -9,13 +14,18 @@ from scenetalk.corpus.manifest import (
     MANIFEST,
     UNFINISHED,
     Manifest,
+    PlannedScene,
+    digest,
     digests,
     domain_file,
     fingerprint,
     image_file,
-    scene_file,
 )
 from scenetalk.corpus.reader import Corpus
+from scenetalk.corpus.versions import is_current
+
+if TYPE_CHECKING:
+    from scenetalk.corpus.workshop import Workshop
 
 PNG_END = b"IEND\xaeB`\x82"
 
@@ -28,6 +38,7 @@ def file_faults(corpus: Corpus) -> Iterator[str]:
         if fault := _damage(corpus.path / name, recorded):
             yield f"{name}: {fault}"
     yield from _stray_files(corpus)
+    yield from _repeated_dialogs(corpus)
 
 
 def _damage(path: Path, recorded: str) -> str | None:
@@ -41,28 +52,34 @@ def _damage(path: Path, recorded: str) -> str | None:
 
 
 def _manifest_faults(manifest: Manifest) -> Iterator[str]:
-    version = manifest.versions.get("scenetalk", "")
-    if manifest.fingerprint != fingerprint(manifest.seed, manifest.settings, manifest.inputs, version):
-        yield f"{MANIFEST}: the fingerprint is not that of its seed, settings and inputs"
+    if manifest.fingerprint != fingerprint(
+        manifest.seed, manifest.settings, manifest.inputs, manifest.versions, manifest.format
+    ):
+        yield f"{MANIFEST}: the fingerprint is not that of its seed, settings, inputs and versions"
     if manifest.digests != digests(manifest.files) or not manifest.inputs.items() <= manifest.files.items():
         yield f"{MANIFEST}: its digests or inputs do not agree with its list of files"
     if sum(scene.dialogs for scene in manifest.scenes) != manifest.settings.dialogs:
         yield f"{MANIFEST}: its scenes do not add up to {manifest.settings.dialogs} dialogs"
-    for name in _needed_files(manifest):
+    if len(manifest.scenes) != manifest.settings.scenes or manifest.views.keys() != {
+        each.id for each in manifest.scenes
+    }:
+        yield f"{MANIFEST}: it should plan {manifest.settings.scenes} scenes, and list the views of each"
+    needed = dict.fromkeys(_needed_files(manifest))
+    for name in needed:
         if name not in manifest.files:
             yield f"{name}: is needed, and not listed in {MANIFEST}"
+    for name in manifest.files:
+        if name not in needed and name.startswith(("arrangements/", "dialogs/", "masks/", "scenes/")):
+            yield f"{name}: is listed in {MANIFEST}, and belongs to none of its scenes"
 
 
 def _needed_files(manifest: Manifest) -> Iterator[str]:
     yield from map(domain_file, manifest.settings.domains)
     for scene in manifest.scenes:
-        yield scene_file(scene.id)
+        yield from manifest.scene_files(scene.id)
         yield from (name for name, _ in scene.shards())
-        for view_id in manifest.views.get(scene.id, ()):
-            if manifest.settings.scene is not None:
-                yield image_file("masks", view_id)
-            if manifest.picture is not None:
-                yield image_file("pictures", view_id)
+        if manifest.picture is not None:
+            yield from (image_file("pictures", view_id) for view_id in manifest.views.get(scene.id, ()))
 
 
 def _stray_files(corpus: Corpus) -> Iterator[str]:
@@ -71,3 +88,39 @@ def _stray_files(corpus: Corpus) -> Iterator[str]:
             name = path.relative_to(corpus.path).as_posix()
             if path.is_file() and name not in corpus.manifest.files:
                 yield f"{name}: is not part of the corpus"
+
+
+def _repeated_dialogs(corpus: Corpus) -> Iterator[str]:
+    """Under different ids. A dialog names its scene, so a copy in another scene is a fault of its labels."""
+
+    @cache
+    def workshop() -> "Workshop":
+        from scenetalk.corpus.workshop import Workshop  # slow to import, and hardly ever needed
+
+        return Workshop(corpus.manifest, corpus.domains, {})
+
+    def alike_by_chance(scene: PlannedScene, first: int, second: int) -> bool:
+        """Among very many short dialogs about one scene, the seed itself may give two that are the same."""
+        if not is_current(corpus.manifest.versions, "dialogs") or scene.domain not in corpus.domains:
+            return False
+        views = [corpus.view(view_id) for view_id in corpus.manifest.views.get(scene.id, ())]
+        return (
+            bool(views)
+            and workshop().dialog(scene, views, first).turns == workshop().dialog(scene, views, second).turns
+        )
+
+    for scene in corpus.manifest.scenes:
+        first_ids: dict[str, int] = {}
+        for name, ids in scene.shards():
+            for dialog_id, contents in _digested_dialogs(corpus.path / name):
+                first = first_ids.setdefault(contents, dialog_id)
+                if first != dialog_id and dialog_id in ids and not alike_by_chance(scene, first, dialog_id):
+                    yield f"{name}: dialog {dialog_id} is a copy of dialog {first}"
+
+
+def _digested_dialogs(shard: Path) -> Iterator[tuple[int, str]]:
+    with suppress(OSError, orjson.JSONDecodeError):  # a damaged file is a fault already
+        for line in shard.read_bytes().splitlines():
+            match orjson.loads(line):
+                case {"id": int(dialog_id), **contents}:
+                    yield dialog_id, digest(contents)

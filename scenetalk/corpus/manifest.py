@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 import orjson
 from pydantic import AfterValidator, Field, JsonValue
@@ -10,11 +10,17 @@ from pydantic import AfterValidator, Field, JsonValue
 from ontology.records import Record
 from ontology.splits import HeldOut
 from ontology.view import View
+from scenetalk.corpus.versions import Stage, Versions, stage_number
 
+FORMAT: Final = 2
 MANIFEST = "manifest.json"
 UNFINISHED = "unfinished.json"  # the recipe of a run that has not ended
-GENERATED_FOLDERS = ("domains", "schemas", "scenes", "masks", "pictures", "depth", "dialogs")
-DIGESTED_FOLDERS = {"scenes": ("scenes", "masks"), "dialogs": ("dialogs",), "pictures": ("pictures", "depth")}
+GENERATED_FOLDERS = ("domains", "schemas", "arrangements", "scenes", "masks", "pictures", "depth", "dialogs")
+DIGESTED_FOLDERS: dict[Stage, tuple[str, ...]] = {
+    "scenes": ("scenes", "masks"),
+    "dialogs": ("dialogs",),
+    "pictures": ("pictures", "depth"),
+}
 DIALOGS_PER_SHARD = 250
 
 
@@ -48,7 +54,7 @@ class PlannedScene(Record):
     store: str | None
     split: Name
     first_dialog: int
-    dialogs: int
+    dialogs: int = Field(ge=0)
 
     def shards(self) -> Iterator[tuple[str, range]]:
         """Each file of this scene's dialogs, with their ids."""
@@ -67,20 +73,32 @@ class SceneViews(Record):
 class Recipe(Record):
     """All that is known before a run starts."""
 
-    format: Literal[1] = 1
-    fingerprint: str = Field(description="Covers the seed, the settings, the inputs and Scenetalk's version.")
+    format: Literal[1, 2] = Field(FORMAT, description="Format 1 has no arrangements and no versions of stages.")
+    fingerprint: str = Field(description="Covers the seed, settings, inputs, and the scene and dialog stages.")
     seed: int
     settings: Settings
     picture: StageSettings | None = Field(description="None if no pictures were rendered.")
-    versions: dict[str, str]
+    versions: dict[str, str] = Field(description='"NAME for STAGE" says that a stage was made later, with another.')
     inputs: dict[RelativePath, str] = Field(description="SHA-256 of the domains' files, and of imported scenes.")
     scenes: tuple[PlannedScene, ...] = Field(description="In the order of their dialogs.")
+
+    @property
+    def has_arrangements(self) -> bool:
+        return self.format > 1 and self.settings.scene is not None
 
 
 class Manifest(Recipe):
     views: dict[Name, tuple[Name, ...]] = Field(description="The ids of each scene's views.")
     digests: dict[str, str | None] = Field(description="Of scenes, dialogs and pictures; None if there are none.")
     files: dict[RelativePath, str] = Field(description="SHA-256 of every generated file.")
+
+    def scene_files(self, scene_id: str) -> Iterator[str]:
+        """What the scenes stage has for one scene."""
+        yield scene_file(scene_id)
+        if self.has_arrangements:
+            yield arrangement_file(scene_id)
+        if self.settings.scene is not None:
+            yield from (image_file("masks", view_id) for view_id in self.views.get(scene_id, ()))
 
 
 def domain_file(domain: str) -> str:
@@ -95,6 +113,10 @@ def scene_file(scene_id: str) -> str:
     return f"scenes/{scene_id}.json"
 
 
+def arrangement_file(scene_id: str) -> str:
+    return f"arrangements/{scene_id}.json"
+
+
 def image_file(folder: Literal["masks", "pictures", "depth"], view_id: str) -> str:
     return f"{folder}/{view_id}.png"
 
@@ -103,8 +125,11 @@ def digest(data: object) -> str:
     return hashlib.sha256(orjson.dumps(data, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
-def fingerprint(seed: int, settings: Settings, inputs: Mapping[str, str], version: str) -> str:
-    return digest([seed, settings.model_dump(mode="json"), inputs, version])
+def fingerprint(seed: int, settings: Settings, inputs: Mapping[str, str], versions: Versions, format_: int) -> str:
+    stages = {"scenes": stage_number(versions, "scenes"), "dialogs": stage_number(versions, "dialogs")}
+    return digest(
+        [seed, settings.model_dump(mode="json"), inputs, stages if format_ > 1 else versions.get("scenetalk")]
+    )
 
 
 def digests(files: Mapping[str, str]) -> dict[str, str | None]:

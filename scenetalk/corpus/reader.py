@@ -11,9 +11,23 @@ from ontology.domain import Domain
 from ontology.records import AnyRecord, InputError, parse_record
 from ontology.splits import SPLIT_SHARES
 from ontology.view import View
-from scenetalk.corpus.manifest import MANIFEST, UNFINISHED, Manifest, SceneViews, domain_file, image_file, scene_file
+from scenetalk.corpus.manifest import (
+    FORMAT,
+    MANIFEST,
+    UNFINISHED,
+    Manifest,
+    Recipe,
+    SceneViews,
+    domain_file,
+    image_file,
+    scene_file,
+)
 
 CACHED_SCENES = 32
+
+
+class NewerFormat(InputError):
+    """The folder holds a corpus, which a later release wrote."""
 
 
 class Corpus:
@@ -78,6 +92,13 @@ class Corpus:
         return {view.id: view for view in read_record(SceneViews, self.path / scene_file(scene_id)).views}
 
 
+def started_recipe(folder: Path) -> Recipe | None:
+    """Of the corpus in the folder, finished or not."""
+    if (folder / UNFINISHED).exists():
+        return read_record(Recipe, folder / UNFINISHED)
+    return read_record(Manifest, folder / MANIFEST) if (folder / MANIFEST).exists() else None
+
+
 def read_record(record_type: type[AnyRecord], path: Path) -> AnyRecord:
     return _parse(record_type, _read(path), str(path))
 
@@ -96,6 +117,14 @@ def _read(path: Path) -> bytes:
 
 def _parse(record_type: type[AnyRecord], text: bytes, source: str) -> AnyRecord:
     try:
-        return parse_record(record_type, orjson.loads(text), source)
+        data = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise InputError(f"{source}: damaged JSON ({error.msg}); copy the corpus again") from error
+    if issubclass(record_type, Recipe):
+        match data:
+            case {"format": int(found), "versions": {"scenetalk": str(release)}} if found > FORMAT:
+                raise NewerFormat(
+                    f"{source}: is in corpus format {found}, and this release reads up to {FORMAT}; "
+                    f"install Scenetalk {release} or later"
+                )
+    return parse_record(record_type, data, source)

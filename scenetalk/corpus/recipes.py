@@ -1,12 +1,13 @@
 """Turning a request into a recipe. All input is checked here, before a file is written."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
-from ontology.domain import Domain, built_in_domains, find_domain, load_domain
+from ontology.domain import Domain, built_in_domains, find_domain, load_domain, toml_files
 from ontology.records import InputError, parse_record
 from ontology.view import View
 from scenegen.studio import PictureSettings, SceneSettings, Studio
@@ -14,6 +15,7 @@ from scenetalk.corpus.config import MAX_SCENES, Config, DialogConfig
 from scenetalk.corpus.files import file_hash, record_line
 from scenetalk.corpus.held_out import check_held_out, split_shares
 from scenetalk.corpus.manifest import (
+    FORMAT,
     MANIFEST,
     PlannedScene,
     Recipe,
@@ -26,9 +28,9 @@ from scenetalk.corpus.manifest import (
     source_folder,
 )
 from scenetalk.corpus.plan import default_scene_count, plan_imported_scenes, plan_scenes, scene_prefix
-from scenetalk.corpus.reader import Corpus
+from scenetalk.corpus.reader import Corpus, read_record, started_recipe
 from scenetalk.corpus.sources import kept_of
-from scenetalk.corpus.versions import current_versions
+from scenetalk.corpus.versions import current_versions, is_current
 from simulator.grammar import check_templates
 from simulator.selfplay import can_talk_about
 from simulator.settings import DialogSettings
@@ -44,14 +46,32 @@ class Order:
     files: Mapping[str, Source]
     domains: Mapping[str, Domain]
     folders: Mapping[str, Path]
+    chosen: Mapping[str, Set[str]] = field(default_factory=dict)  # of each stage's settings, those not left at defaults
+
+
+class _Copy(NamedTuple):
+    """A domain as a corpus keeps it."""
+
+    domain: Domain
+    folder: Path
+    files: dict[str, Path]
 
 
 def content_of(source: Source) -> bytes:
     return source if isinstance(source, bytes) else source.read_bytes()
 
 
-def order_from_config(config: Config) -> Order:
-    domains, folders = _load_domains(config.domains)
+def has_hash(source: Source, recorded: str | None) -> bool:
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest() == recorded
+    return source.is_file() and file_hash(source) == recorded
+
+
+def order_from_config(config: Config, out: Path | None = None) -> Order:
+    """If `out` holds a corpus of these domains, its copies are used, as another release may change or refuse them."""
+    copies = _copies_in(out, config.domains) if out else {}
+    kept = {copy.domain.name: copy.files for copy in copies.values()}
+    domains, folders = _load_domains(config.domains, copies)
     stores = {name: Studio(folders[name], domain, config.scene).stores for name, domain in domains.items()}
     held_out = dict(sorted(config.held_out.items()))
     check_held_out(held_out, domains, stores)
@@ -69,12 +89,16 @@ def order_from_config(config: Config) -> Order:
     )
     files: dict[str, Source] = {}
     for name, domain in domains.items():
+        if name in kept:
+            files |= kept[name]
+            continue
         domains[name], sources, _ = kept_of(folders[name], domain)
         files[domain_file(name)] = record_line(domains[name])
         files |= {f"{source_folder(name)}/{own}": source for own, source in sources.items()}
     scenes = plan_scenes(config.seed, settings, stores, splits)
     recipe = _recipe(config.seed, settings, config.picture if config.images else None, files, scenes)
-    return Order(recipe, files, domains, folders)
+    stages = {"scene": config.scene, "dialog": config.dialog, "picture": config.picture}
+    return Order(recipe, files, domains, folders, {key: each.model_fields_set for key, each in stages.items()})
 
 
 def order_from_views(
@@ -104,28 +128,33 @@ def order_from_views(
     inputs |= {scene_file(scene.id): record_line(SceneViews(views=tuple(by_scene[scene.id]))) for scene in scenes}
     kept = [view.id for scene in scenes for view in by_scene[scene.id] if view.id in pictures]
     files = inputs | {image_file("pictures", view_id): pictures[view_id] for view_id in kept}
-    return Order(_recipe(config.seed, settings, None, inputs, scenes), files, domains, {})
+    recipe = _recipe(config.seed, settings, None, inputs, scenes)
+    return Order(recipe, files, domains, {}, {"dialog": config.dialog.model_fields_set})
 
 
 def order_from_corpus(corpus: Corpus) -> Order:
-    """The corpus's own recipe and inputs, for the versions installed here."""
-    manifest, settings = corpus.manifest, corpus.manifest.settings
+    """The corpus's own recipe and inputs, for the versions installed here. Dialogs of another version are left out."""
+    manifest, settings, scenes = corpus.manifest, corpus.manifest.settings, corpus.manifest.scenes
     names = list(manifest.inputs)
     if settings.scene is None:
         names += [name for name in manifest.files if name.startswith("pictures/")]
     else:
         parse_record(SceneSettings, settings.scene, f"{corpus.path / MANIFEST}: settings.scene")
-    parse_record(DialogSettings, settings.dialog, f"{corpus.path / MANIFEST}: settings.dialog")
-    for name, domain in corpus.domains.items():
-        check_templates(domain.grammar, corpus.path / domain_file(name))
+    if is_current(manifest.versions, "dialogs"):
+        parse_record(DialogSettings, settings.dialog, f"{corpus.path / MANIFEST}: settings.dialog")
+        for name, domain in corpus.domains.items():
+            check_templates(domain.grammar, corpus.path / domain_file(name))
+    else:
+        settings = settings.model_copy(update={"dialogs": 0})
+        scenes = tuple(scene.model_copy(update={"first_dialog": 0, "dialogs": 0}) for scene in scenes)
     files = {name: corpus.path / name for name in names}
     for name, path in files.items():
-        if not path.is_file() or file_hash(path) != manifest.files.get(name):
+        if not has_hash(path, manifest.files.get(name)):
             raise InputError(f"{path}: is missing or changed, and cannot be rebuilt; copy the corpus again")
     picture = None
     if manifest.picture is not None:
         picture = parse_record(PictureSettings, manifest.picture, f"{corpus.path / MANIFEST}: picture")
-    recipe = _recipe(manifest.seed, settings, picture, {name: files[name] for name in manifest.inputs}, manifest.scenes)
+    recipe = _recipe(manifest.seed, settings, picture, {name: files[name] for name in manifest.inputs}, scenes)
     return Order(recipe, files, corpus.domains, {name: corpus.path / source_folder(name) for name in settings.domains})
 
 
@@ -139,7 +168,7 @@ def _recipe(
     hashes = {name: hashlib.sha256(content_of(inputs[name])).hexdigest() for name in sorted(inputs)}
     versions = current_versions()
     return Recipe(
-        fingerprint=fingerprint(seed, settings, hashes, versions["scenetalk"]),
+        fingerprint=fingerprint(seed, settings, hashes, versions, FORMAT),
         seed=seed,
         settings=settings,
         picture=picture.model_dump(mode="json") if picture else None,
@@ -149,12 +178,40 @@ def _recipe(
     )
 
 
-def _load_domains(names: Sequence[str]) -> tuple[dict[str, Domain], dict[str, Path]]:
+def _copies_in(out: Path, names: Sequence[str]) -> dict[str, _Copy]:
+    """By name or folder. Only whole ones: a damaged copy is mended from the domain that was named."""
+    try:
+        earlier = started_recipe(out)
+    except InputError:
+        return {}  # building says what is wrong with the folder
+    if earlier is None or earlier.settings.scene is None:
+        return {}
+    copies = {}
+    for given, name in zip(names, earlier.settings.domains, strict=False):
+        recorded = {file: found for file, found in earlier.inputs.items() if file.startswith(f"domains/{name}/")}
+        same = given == name if given in built_in_domains() else _is_kept_whole(Path(given), name, recorded)
+        if same and all(has_hash(out / file, found) for file, found in recorded.items()):
+            domain = read_record(Domain, out / domain_file(name))
+            copies[given] = _Copy(domain, out / source_folder(name), {file: out / file for file in recorded})
+    return copies
+
+
+def _is_kept_whole(folder: Path, name: str, recorded: Mapping[str, str]) -> bool:
+    prefix = f"{source_folder(name)}/"
+    sources = {file.removeprefix(prefix): found for file, found in recorded.items() if file.startswith(prefix)}
+    return all(has_hash(folder / own, sources.get(own)) for own in {*sources, *toml_files(folder)})
+
+
+def _load_domains(names: Sequence[str], copies: Mapping[str, _Copy]) -> tuple[dict[str, Domain], dict[str, Path]]:
     domains: dict[str, Domain] = {}
     folders: dict[str, Path] = {}
-    for folder in map(find_domain, names):
-        domain = load_domain(folder)
-        check_templates(domain.grammar, folder)
+    for name in names:
+        if name in copies:
+            domain, folder, _ = copies[name]
+        else:
+            folder = find_domain(name)
+            domain = load_domain(folder)
+            check_templates(domain.grammar, folder)
         if scene_prefix(domain.name) in map(scene_prefix, domains):
             raise InputError(f'{folder}: a second domain called "{domain.name}"; give each once, with its own name')
         domains[domain.name], folders[domain.name] = domain, folder

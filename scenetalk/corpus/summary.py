@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from scenetalk.corpus.reader import Corpus
+from scenetalk.corpus.versions import STAGE_VERSIONS, is_current, release_of
 
 
 def counted(number: int, noun: str) -> str:
@@ -30,3 +31,7 @@ def summary(corpus: Corpus) -> Iterator[str]:
     used = {scene.split for scene in corpus.manifest.scenes if scene.dialogs}
     if empty := [split for split in corpus.splits if split not in used]:
         yield f"Empty splits: {', '.join(empty)}. Each needs a scene and a dialog of its own."
+    versions = corpus.manifest.versions
+    for stage in STAGE_VERSIONS:
+        if corpus.manifest.digests.get(stage) and not is_current(versions, stage):
+            yield f"Its {stage} stay as {release_of(versions, stage)} made them. A new folder gets other ones."

@@ -1,32 +1,39 @@
 """The units of work. Each writes what is missing of its files and returns their hashes, so repeating one is safe."""
 
 import gc
+import hashlib
+import io
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ontology.arrangement import Arrangement
 from ontology.domain import Domain
 from ontology.records import InputError, parse_record
-from scenegen.studio import PictureSettings
-from scenetalk.corpus.files import atomic_open, atomic_write, file_hash, record_line
+from ontology.view import View
+from scenegen.studio import PictureSettings, Scene, Shot
+from scenetalk.corpus.files import atomic_write, file_hash, record_line
 from scenetalk.corpus.manifest import (
     MANIFEST,
     UNFINISHED,
     PlannedScene,
     Recipe,
     SceneViews,
+    arrangement_file,
     domain_file,
     image_file,
     scene_file,
     source_folder,
 )
 from scenetalk.corpus.reader import read_record
+from scenetalk.corpus.versions import is_current, other_versions, stage_differences
 from scenetalk.corpus.workshop import Workshop
 
 
@@ -40,52 +47,119 @@ class Run(NamedTuple):
 class Done(NamedTuple):
     files: dict[str, str]
     views: tuple[str, ...] = ()
+    unmended: tuple[str, ...] = ()  # missing or damaged, and not what we would make
 
 
 Task = Callable[[], Done]
+Hashes = Mapping[str, str]
 
 
-def make_scene(run: Run, planned: PlannedScene) -> Done:
-    workshop = _workshop(run, threading.get_ident())
-    name = scene_file(planned.id)
+class _Files:
+    """A task's files. One with a recorded hash is replaced only by those very bytes, unless it need not be `exact`."""
+
+    def __init__(self, run: Run, recorded: Hashes, exact: bool = True) -> None:
+        self._folder, self._recorded, self._exact = run.folder, recorded, exact
+        self._whole: dict[str, str] = {}
+
+    def lack(self, name: str) -> bool:
+        if name not in self._whole and (self._folder / name).exists():
+            found = file_hash(self._folder / name)
+            if self._recorded.get(name, found) == found:
+                self._whole[name] = found
+        return name not in self._whole
+
+    def write(self, name: str, data: bytes) -> None:
+        made = hashlib.sha256(data).hexdigest()
+        if self.lack(name) and not (self._exact and self._recorded and self._recorded.get(name) != made):
+            atomic_write(self._folder / name, data)
+            self._whole[name] = made
+
+    def done(self, views: Iterable[View] = ()) -> Done:
+        unmended = tuple(name for name in self._recorded if self.lack(name))
+        return Done(self._whole, tuple(view.id for view in views), unmended)
+
+
+def make_scene(run: Run, planned: PlannedScene, recorded: Hashes) -> Done:
+    workshop, files = _workshop(run, threading.get_ident()), _Files(run, recorded)
+    name, arrangement = scene_file(planned.id), arrangement_file(planned.id)
     if workshop.recipe.settings.scene is None:  # imported
-        return Done({}, tuple(view.id for view in _views(run, planned).views))
+        return files.done(_views(run, planned).views)
 
-    known = _views(run, planned).views if (run.folder / name).exists() else ()
-    view_ids = tuple(view.id for view in known)
-    if not known or not all((run.folder / image_file("masks", view_id)).exists() for view_id in view_ids):
+    if files.lack(name) or (workshop.recipe.has_arrangements and files.lack(arrangement)):
         draw, shots = workshop.shoot(planned)
         for shot in shots:
-            _write_png(run.folder / image_file("masks", shot.view.id), shot.mask)
-        scene = SceneViews(draw=draw, views=tuple(shot.view for shot in shots))
-        atomic_write(run.folder / name, record_line(scene))
-        view_ids = tuple(view.id for view in scene.views)
-    return Done(_hashes(run, name, *(image_file("masks", view_id) for view_id in view_ids)), view_ids)
+            files.write(image_file("masks", shot.view.id), _png(shot.mask))
+        if workshop.recipe.has_arrangements:
+            files.write(arrangement, record_line(workshop.scene(planned, draw).arrangement))
+        views = tuple(shot.view for shot in shots)
+        files.write(name, record_line(SceneViews(draw=draw, views=views)))
+        return files.done(views)
+
+    stored = _views(run, planned)
+    for view in stored.views:
+        if files.lack(image_file("masks", view.id)):
+            files.write(image_file("masks", view.id), _png(_shot_again(_scene(run, planned, stored), view).mask))
+    return files.done(stored.views)
 
 
-def make_dialogs(run: Run, planned: PlannedScene, name: str, ids: range) -> Done:
-    if not (run.folder / name).exists():
+def make_dialogs(run: Run, planned: PlannedScene, name: str, ids: range, recorded: Hashes) -> Done:
+    files = _Files(run, recorded)
+    if files.lack(name):
         workshop = _workshop(run, threading.get_ident())
-        with _collector_paused(), atomic_open(run.folder / name) as file:
-            file.writelines(
-                [record_line(dialog) for dialog in workshop.dialogs(planned, _views(run, planned).views, ids)]
-            )
-    return Done(_hashes(run, name))
+        if is_current(workshop.recipe.versions, "dialogs"):  # another simulator may not even know the stored grammar
+            with _collector_paused():
+                dialogs = workshop.dialogs(planned, _views(run, planned).views, ids)
+                files.write(name, b"".join(map(record_line, dialogs)))
+    return files.done()
 
 
-def make_picture(run: Run, planned: PlannedScene, view_id: str) -> Done:
-    workshop = _workshop(run, threading.get_ident())
-    settings = parse_record(PictureSettings, workshop.recipe.picture, f"{MANIFEST}: picture")
+def hold_scene(run: Run, planned: PlannedScene) -> Done:
+    """Refuses a scene whose pictures would not fit its labels."""
+    stored = _views(run, planned)
+    for view in stored.views:
+        _hold_against_labels(run, _scene(run, planned, stored), view)
+    return Done({})
+
+
+def make_picture(run: Run, planned: PlannedScene, view_id: str, recorded: Hashes) -> Done:
+    recipe = _workshop(run, threading.get_ident()).recipe
+    # The same versions on another processor give other last digits, which no label depends on.
+    files = _Files(run, recorded, exact=bool(stage_differences(recipe.versions, "pictures")))
+    settings = parse_record(PictureSettings, recipe.picture, f"{MANIFEST}: picture")
     picture, depth = image_file("pictures", view_id), image_file("depth", view_id)
-    names = (picture, depth) if settings.depth else (picture,)
-    if not all((run.folder / name).exists() for name in names):
+    lacking = [name for name in ((picture, depth) if settings.depth else (picture,)) if files.lack(name)]
+    if lacking:
         stored = _views(run, planned)
-        view = next(view for view in stored.views if view.id == view_id)
-        scene = workshop.scene(planned, stored.draw)
-        _write_png(run.folder / picture, scene.picture(view, settings))
-        if settings.depth:
-            _write_png(run.folder / depth, scene.depth(view))
-    return Done(_hashes(run, *names))
+        scene, view = _scene(run, planned, stored), next(view for view in stored.views if view.id == view_id)
+        _hold_against_labels(run, scene, view)
+        for name in lacking:
+            files.write(name, _png(scene.picture(view, settings) if name == picture else scene.depth(view)))
+    return files.done()
+
+
+def _scene(run: Run, planned: PlannedScene, stored: SceneViews) -> Scene:
+    """As it is stored. Format 1 stores no arrangement, so there it is arranged again."""
+    workshop, arrangement = _workshop(run, threading.get_ident()), None
+    if workshop.recipe.has_arrangements:
+        arrangement = read_record(Arrangement, run.folder / arrangement_file(planned.id))
+    return workshop.scene(planned, stored.draw, arrangement)
+
+
+def _shot_again(scene: Scene, view: View) -> Shot:
+    assert view.camera is not None, "only imported views have no camera"
+    return scene.shot(view.camera, view.id)
+
+
+def _hold_against_labels(run: Run, scene: Scene, view: View) -> None:
+    """Items are compared too, since two colours of one shape have the same mask."""
+    shot, mask = _shot_again(scene, view), image_file("masks", view.id)
+    with Image.open(run.folder / mask) as stored:
+        same_mask = np.array_equal(shot.mask, np.asarray(stored))
+    if not same_mask or [seen.item for seen in shot.view.objects] != [seen.item for seen in view.objects]:
+        versions = _workshop(run, threading.get_ident()).recipe.versions
+        raise InputError(
+            f"{run.folder}: a picture would not fit {mask} and its labels, as {other_versions(versions, 'scenes')}"
+        )
 
 
 @contextmanager
@@ -116,10 +190,7 @@ def _views(run: Run, planned: PlannedScene) -> SceneViews:
     return read_record(SceneViews, run.folder / scene_file(planned.id))
 
 
-def _write_png(path: Path, pixels: NDArray[Any]) -> None:
-    with atomic_open(path) as file:
-        Image.fromarray(pixels).save(file, "PNG")
-
-
-def _hashes(run: Run, *names: str) -> dict[str, str]:
-    return {name: file_hash(run.folder / name) for name in names}
+def _png(pixels: NDArray[Any]) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG")
+    return file.getvalue()

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
+from ontology.arrangement import Arrangement
 from ontology.dialog import Dialog
 from ontology.domain import Domain
 from ontology.records import InputError, parse_record
@@ -50,9 +51,11 @@ class Workshop:
             simulator.forget_scene()
         return dialogs
 
-    def _arrange(self, planned: PlannedScene, draw: int) -> Scene:
+    def _arrange(self, planned: PlannedScene, draw: int, stored: Arrangement | None = None) -> Scene:
         assert planned.store is not None, "imported scenes are never arranged"
         seed = stream_seed(self.recipe.seed, "redraw", draw) if draw else self.recipe.seed
+        if stored is not None:
+            return self._studio(planned.domain).stored_scene(seed, planned.id, stored)
         banned, favoured = stock_rules(self.recipe.settings.held_out, self._domains[planned.domain], planned.split)
         return self._studio(planned.domain).scene(seed, planned.id, planned.store, banned, favoured)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from ontology.arrangement import Arrangement
 from ontology.view import View
-from scenetalk.corpus.manifest import PlannedScene, SceneViews, scene_file
+from scenetalk.corpus.manifest import PlannedScene, SceneViews, arrangement_file, scene_file
 from scenetalk.corpus.reader import Corpus, read_record, read_shard
 from scenetalk.evaluation.check.dialogs import dialog_faults
 from scenetalk.evaluation.check.leaks import Leaks
@@ -44,6 +45,23 @@ def _scene_faults(corpus: Corpus, scene: PlannedScene, views: Sequence[View], le
         yield from (f"view {view.id}: {fault}" for fault in faults)
         yield from leaks.in_view(view, scene.split)
     yield from identity_faults(views)
+    if corpus.manifest.has_arrangements:
+        yield from _arrangement_faults(read_record(Arrangement, corpus.path / arrangement_file(scene.id)), views)
+
+
+def _arrangement_faults(arrangement: Arrangement, views: Sequence[View]) -> Iterator[str]:
+    placed = dict(enumerate(arrangement.products))
+    for view in views:
+        if view.store != arrangement.store:
+            yield f"view {view.id}: its scene's arrangement is of the store {arrangement.store}"
+        for seen in view.objects:
+            there = placed.get(seen.id)
+            if (
+                not there
+                or (seen.item, seen.pose) != (there.item, there.pose)
+                or seen.fixture not in (None, there.fixture)
+            ):
+                yield f"view {view.id}: object {seen.id} has another item, pose or fixture in its scene's arrangement"
 
 
 def _shard_faults(corpus: Corpus, scene: PlannedScene, views: Sequence[View], leaks: Leaks) -> Iterator[str]:

@@ -34,7 +34,9 @@ class Lighting:
         self._surfaces = surfaces
         self._lights = np.array([_light_row(light) for light in lights], np.float32).T.copy()
         self._tracer = rtcore_scene.EmbreeScene()
-        mesh_construction.TriangleMesh(self._tracer, stage.vertices, stage.faces)
+        casting = stage.by_face(lambda material: material.casts_shadow)[:, None]
+        # The other faces shrink to a point, so that all keep their numbers.
+        mesh_construction.TriangleMesh(self._tracer, stage.vertices, stage.faces * casting)
         low, high = stage.lows.min(axis=0), stage.highs.max(axis=0)
         self._grid = np.array([low - cell / 2, (high - low) // cell + 2, [1 / cell] * 3], np.float32)
         self._cached = self._solve_grid(low, high, rng)
@@ -54,10 +56,10 @@ class Lighting:
         count = len(choices)
         starts, shadows, bounces, tints = np.zeros((4, count, 3), np.float32)
         lengths = np.zeros(count, np.float32)
-        draws, glosses = rng.random((count, 5), np.float32), self._surfaces.glosses
+        draws = rng.random((count, 5), np.float32)
         outputs = starts, shadows, lengths, tinted, gloss
-        _aim_at_lights(points, glosses, self._surfaces.mean_colors, self._lights, eye, choices, draws, *outputs)
-        _aim_bounces(points, glosses, eye, draws, bounces, tints)
+        _aim_at_lights(points, self._surfaces.mean_colors, self._lights, eye, choices, draws, *outputs)
+        _aim_bounces(points, eye, draws, bounces, tints)
         # A plain query with a length, because pyemblite's occlusion query never reports a hit.
         lit = (self._tracer.run(starts, shadows, dists=lengths) < 0)[:, None]
         tinted *= lit
@@ -118,7 +120,6 @@ def _fresnel(cosine: float, roughness: float) -> float:
 @compiled
 def _aim_at_lights(
     points: Points,
-    glosses: Floats,
     colors: Floats,
     lights: Floats,
     eye: Vector,
@@ -131,7 +132,7 @@ def _aim_at_lights(
     gloss: Floats,
 ) -> None:
     """Pick a light in proportion to what it could give, and work out what it gives if nothing is in the way."""
-    positions, normals, flat_normals, materials = points
+    positions, normals, flat_normals, glosses, materials = points
     count = lights.shape[1]
     weights = np.empty(count, np.float32)
     zero, one = np.float32(0), np.float32(1)
@@ -171,7 +172,7 @@ def _aim_at_lights(
         if material < 0:
             put(tinted, index, arriving)
             continue
-        roughness, metallic, sheen = row(glosses, material)
+        roughness, metallic, sheen = row(glosses, index)
         to_eye = unit(subtract(eye, start))
         half, facing_eye = unit(add(to_eye, toward)), max(dot(to_eye, normal), 0.05)
         width = max(roughness * roughness, 0.03)
@@ -188,13 +189,11 @@ def _aim_at_lights(
 
 
 @compiled
-def _aim_bounces(
-    points: Points, glosses: Floats, eye: Vector, draws: Floats, directions: Floats, tints: Floats
-) -> None:
-    positions, normals, flat_normals, materials = points
+def _aim_bounces(points: Points, eye: Vector, draws: Floats, directions: Floats, tints: Floats) -> None:
+    positions, normals, flat_normals, glosses, materials = points
     for index in range(len(draws)):
         normal, flat = row(normals, index), row(flat_normals, index)
-        roughness, metallic, sheen = row(glosses, materials[index]) if materials[index] >= 0 else (1.0, 0.0, 0.0)
+        roughness, metallic, sheen = row(glosses, index) if materials[index] >= 0 else (1.0, 0.0, 0.0)
         to_eye = unit(subtract(eye, row(positions, index)))
         facing_eye = max(dot(to_eye, normal), 0.0)
         mirrored = (1 - metallic) * _fresnel(facing_eye, roughness) if roughness < 0.6 else 0.0
@@ -228,7 +227,7 @@ def _land(
     points: Points,
     cells: Ints,
 ) -> None:
-    positions, normals, flat_normals, materials = points
+    positions, normals, flat_normals, _, materials = points
     for index in range(len(faces)):
         if faces[index] < 0:
             cells[index] = -1

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ontology.view import Camera
 from scenegen.compiled import Vector, compiled, cross, dot, inlined, put, row, subtract
-from scenegen.model import Floats, Ints
+from scenegen.model import SOLID, Floats, Ints
 from scenegen.stage import Stage
 
 NEAR = 0.01
@@ -41,14 +41,22 @@ def pixel_axes(camera: Camera, film: Film) -> NDArray[np.float64]:
     return np.array([film.focal * right + column * forward, -film.focal * up + line * forward, forward])
 
 
-def rasterize(stage: Stage, camera: Camera, film: Film, only: int | None = None) -> tuple[Ints, Floats]:
-    """The nearest face at each pixel, or -1, and 1 / its depth along the camera's axis. `only` draws one body alone."""
+def rasterize(
+    stage: Stage, camera: Camera, film: Film, only: int | None = None, see_through: bool = False
+) -> tuple[Ints, Floats]:
+    """The nearest face at each pixel, or -1, and 1 / its depth along the camera's axis. `only` draws one body alone.
+
+    With `see_through`, a face takes one pixel in each 2 x 2 for each quarter of its opacity.
+    """
     faces = np.full((film.height, film.width), -1, np.int32)
     nearness = np.zeros((film.height, film.width), np.float32)
     first, stop = (0, len(stage.bodies)) if only is None else (only, only + 1)
     _draw_bodies(
         stage.vertices,
         stage.faces,
+        stage.one_sided,
+        stage.opacities,
+        see_through,
         stage.vertex_starts[first : stop + 1],
         stage.face_starts[first : stop + 1],
         stage.lows[first:stop],
@@ -78,6 +86,9 @@ def _outside(point: Vector, width: int, height: int) -> int:
 def _draw_bodies(
     vertices: Floats,
     faces: Ints,
+    one_sided: NDArray[np.uint8],
+    opacities: NDArray[np.uint8],
+    see_through: bool,
     vertex_starts: Ints,
     face_starts: Ints,
     lows: Floats,
@@ -122,12 +133,20 @@ def _draw_bodies(
             top, bottom = min(cells[a, 2], cells[b, 2], cells[c, 2]), max(cells[a, 3], cells[b, 3], cells[c, 3])
             if (left <= right) & (top <= bottom) & (cells[a, 4] & cells[b, 4] & cells[c, 4] == 0):
                 corners = row(projected, a), row(projected, b), row(projected, c)
-                _draw_triangle(corners, (left, right, top, bottom), face, seen, nearness)
+                if one_sided[face] and dot(corners[0], cross(corners[1], corners[2])) > 0:
+                    continue
+                opacity = opacities[face] if see_through else SOLID
+                _draw_triangle(corners, (left, right, top, bottom), face, opacity, seen, nearness)
 
 
 @inlined
 def _draw_triangle(
-    corners: tuple[Vector, Vector, Vector], bounds: tuple[int, int, int, int], face: int, seen: Ints, nearness: Floats
+    corners: tuple[Vector, Vector, Vector],
+    bounds: tuple[int, int, int, int],
+    face: int,
+    opacity: int,
+    seen: Ints,
+    nearness: Floats,
 ) -> None:
     """Edges are planes through the eye, so a triangle that reaches behind the camera needs no clipping."""
     a, b, c = corners
@@ -152,5 +171,5 @@ def _draw_triangle(
             at_zero /= abs(volume)
             for x in range(math.ceil(left), math.floor(right) + 1):
                 value = np.float32(at_zero + per_column * x)
-                if value > nearness[y, x]:
+                if (value > nearness[y, x]) & (2 * (y & 1) + (x & 1) < opacity):
                     nearness[y, x], seen[y, x] = value, face

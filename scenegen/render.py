@@ -39,7 +39,7 @@ class Renderer:
     def picture(self, camera: Camera, width: int, height: int, paths: int, seed: int) -> NDArray[np.uint8]:
         rng = np.random.default_rng(seed)
         film = Film.of(camera, 2 * width, 2 * height)
-        seen, _ = rasterize(self._stage, camera, film)
+        seen, _ = rasterize(self._stage, camera, film, see_through=True)
         per_column, per_row, corner = np.linalg.inv(pixel_axes(camera, film)).T
         albedo, normals, glow, tinted, gloss = np.zeros((5, width * height, 3), np.float32)
         rows = max(BAND_PIXELS // width, 1)

@@ -1,14 +1,15 @@
 """Models set in their places, as one list of triangles in the store's frame."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ontology.view import Point
-from scenegen.model import Floats, Ints, Model, Rgb
+from scenegen.model import Floats, Ints, Material, Model, Rgb
 
 
 @lru_cache(maxsize=4096)
@@ -76,3 +77,9 @@ class Stage:
         self.owners: Ints = np.repeat(np.array([*range(len(bodies)), -1], np.int32), [*face_counts, 1])
         self.lows: Floats = np.minimum.reduceat(self.vertices, self.vertex_starts[:-1])
         self.highs: Floats = np.maximum.reduceat(self.vertices, self.vertex_starts[:-1])
+        self.one_sided = self.by_face(lambda material: material.one_sided)
+        self.opacities = self.by_face(lambda material: material.opacity)
+
+    def by_face(self, trait: Callable[[Material], int]) -> NDArray[np.uint8]:
+        traits = np.array([trait(part.material) for part in self.parts], np.uint8)
+        return np.repeat(traits, [len(part.faces) for part in self.parts])

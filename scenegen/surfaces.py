@@ -8,11 +8,22 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scenegen.compiled import Vector, add, compiled, cross, dot, inlined, multiply, put, row, scale, subtract, unit
-from scenegen.model import Floats, Ints
+from scenegen.model import CLAMP, MIRROR, REPEAT, Floats, Ints, Layer, Material
 from scenegen.stage import Stage
 
 TEXEL_ONE = 8192  # texels are 16-bit fixed point, which halves their memory
 LARGEST_MAP = 1024
+_REPEATS = REPEAT, REPEAT
+
+
+class Painting(NamedTuple):
+    """What the parts with layers need."""
+
+    paint: Floats
+    paint_rows: Ints  # for each vertex
+    layer_maps: Ints  # material x layer x (first level or -1, last level, wrap of u, wrap of v)
+    layer_terms: Floats  # material x layer x (factor, offset) x 3
+    unlit: NDArray[np.bool_]
 
 
 class Surfaces(NamedTuple):
@@ -29,6 +40,8 @@ class Surfaces(NamedTuple):
     maps: Ints  # first and last level of the texture, then of the bump's slopes; -1 if there is none
     levels: Ints  # first texel, rows, columns
     texels: NDArray[np.int16]
+    layered: NDArray[np.bool_]  # for each material
+    painting: Painting
 
 
 class Points(NamedTuple):
@@ -37,6 +50,7 @@ class Points(NamedTuple):
     positions: Floats
     normals: Floats
     flat_normals: Floats
+    glosses: Floats
     materials: Ints
 
 
@@ -46,9 +60,9 @@ def gather_surfaces(stage: Stage) -> Surfaces:
     levels: list[Floats] = [np.ones((1, 1, 3), np.float32)]
     chains: dict[int, tuple[int, int]] = {id(None): (-1, -1)}  # by identity: materials share their arrays
     for material in materials:
-        for source in (material.texture, material.bump):
+        for source in (material.texture, material.bump, *(layer.texels for layer in material.layers or ())):
             if source is not None and id(source) not in chains:
-                chain = _halvings(source if source is material.texture else _slopes(source))
+                chain = _halvings(_slopes(source) if source is material.bump else source)
                 chains[id(source)] = len(levels), len(levels) + len(chain) - 1
                 levels += chain
     maps = np.array([chains[id(material.texture)] + chains[id(material.bump)] for material in materials], np.int32)
@@ -75,6 +89,28 @@ def gather_surfaces(stage: Stage) -> Surfaces:
         texels=np.concatenate(
             [(level.reshape(-1, 3) * TEXEL_ONE).clip(-32767, 32767).astype(np.int16) for level in levels]
         ),
+        layered=np.array([material.layers is not None for material in materials]),
+        painting=_gather_painting(stage, materials, chains),
+    )
+
+
+def _gather_painting(stage: Stage, materials: list[Material], chains: dict[int, tuple[int, int]]) -> Painting:
+    paints, firsts, count = [np.empty((0, 11), np.float32)], {}, 0
+    rows, start = np.zeros(len(stage.vertices), np.int32), 0
+    for part in stage.parts:
+        if part.paint is not None:
+            if part not in firsts:  # copies of a product share their paint
+                firsts[part], count = count, count + len(part.paint)
+                paints.append(part.paint)
+            rows[start : start + len(part.paint)] = firsts[part] + np.arange(len(part.paint))
+        start += len(part.vertices)
+    layers = [material.layers or (Layer(),) * 4 for material in materials]
+    return Painting(
+        paint=np.concatenate(paints),
+        paint_rows=rows,
+        layer_maps=np.array([[chains[id(each.texels)] + each.wraps for each in own] for own in layers], np.int32),
+        layer_terms=np.array([[(each.factor, each.offset) for each in own] for own in layers], np.float32),
+        unlit=np.array([material.unlit for material in materials]),
     )
 
 
@@ -102,12 +138,28 @@ def _halvings(image: Floats) -> list[Floats]:
 
 
 def empty_points(count: int) -> Points:
-    positions, normals, flat_normals = np.zeros((3, count, 3), np.float32)
-    return Points(positions, normals, flat_normals, np.zeros(count, np.int32))
+    positions, normals, flat_normals, glosses = np.zeros((4, count, 3), np.float32)
+    return Points(positions, normals, flat_normals, glosses, np.zeros(count, np.int32))
 
 
 @inlined
-def _sample(levels: Ints, texels: NDArray[np.int16], first: int, last: int, u: float, v: float, reach: float) -> Vector:
+def _wrapped(index: int, size: int, wrap: int) -> int:
+    if wrap == CLAMP:
+        return min(max(index, 0), size - 1)
+    return (~index if wrap == MIRROR and index & size else index) & (size - 1)
+
+
+@inlined
+def _sample(
+    levels: Ints,
+    texels: NDArray[np.int16],
+    first: int,
+    last: int,
+    u: float,
+    v: float,
+    reach: float,
+    wraps: tuple[int, int],
+) -> Vector:
     """Bilinear, from the level whose texels are about `reach` repeats wide."""
     level, span = first, reach * math.sqrt(levels[first, 1] * levels[first, 2])
     while span > 1.3 and level < last:
@@ -116,11 +168,57 @@ def _sample(levels: Ints, texels: NDArray[np.int16], first: int, last: int, u: f
     x, y = u * columns - 0.5, v * rows - 0.5
     column, line = math.floor(x), math.floor(y)
     across, down = x - column, y - line
-    left, right = column & (columns - 1), (column + 1) & (columns - 1)
-    upper, lower = start + (line & (rows - 1)) * columns, start + ((line + 1) & (rows - 1)) * columns
+    left, right = _wrapped(column, columns, wraps[0]), _wrapped(column + 1, columns, wraps[0])
+    upper, lower = (
+        start + _wrapped(line, rows, wraps[1]) * columns,
+        start + _wrapped(line + 1, rows, wraps[1]) * columns,
+    )
     above = add(scale(row(texels, upper + left), 1 - across), scale(row(texels, upper + right), across))
     below = add(scale(row(texels, lower + left), 1 - across), scale(row(texels, lower + right), across))
     return add(scale(above, (1 - down) / TEXEL_ONE), scale(below, down / TEXEL_ONE))
+
+
+@compiled
+def _look_at_layers(
+    painting: Painting,
+    levels: Ints,
+    texels: NDArray[np.int16],
+    material: int,
+    corners: tuple[int, int, int],
+    shares: Vector,
+    sides: tuple[Vector, Vector],
+    normal: Vector,
+    footprint: float,
+) -> tuple[Vector, Vector, Vector, Vector]:
+    """Colour, glow, gloss and normal at a point. `footprint` is a pixel's area over twice the triangle's."""
+    paint, paint_rows, maps, terms, unlit = painting
+    a, b, c = paint_rows[corners[0]], paint_rows[corners[1]], paint_rows[corners[2]]
+    color = glow = gloss = (0.0, 0.0, 0.0)
+    for layer in range(4):
+        value, at = (1.0, 1.0, 1.0), 3 + 2 * layer
+        us = paint[a, at] * 1.0, paint[b, at] * 1.0, paint[c, at] * 1.0
+        vs = paint[a, at + 1] * 1.0, paint[b, at + 1] * 1.0, paint[c, at + 1] * 1.0
+        u_b, u_c, v_b, v_c = us[1] - us[0], us[2] - us[0], vs[1] - vs[0], vs[2] - vs[0]
+        area, (first, last, wrap_u, wrap_v) = u_b * v_c - u_c * v_b, maps[material, layer]
+        if first >= 0:
+            reach = math.sqrt(footprint * abs(area))
+            value = _sample(levels, texels, first, last, dot(us, shares), dot(vs, shares), reach, (wrap_u, wrap_v))
+        value = add(multiply(value, row(terms[material, layer], 0)), row(terms[material, layer], 1))
+        if layer == 0:
+            tint = add(scale(row(paint, a), shares[0]), scale(row(paint, b), shares[1]))
+            color = multiply(value, add(tint, scale(row(paint, c), shares[2])))
+        elif layer == 1:
+            glow = value
+        elif layer == 2:
+            # Light scatters so often on the roughest metal that it looks matte; one bounce would leave it dark.
+            gloss = value[1], value[2] * (1 - value[1] ** 4), value[0]
+        elif first >= 0:
+            along_u = unit(scale(subtract(scale(sides[0], v_c), scale(sides[1], v_b)), np.sign(area)))
+            along_v = unit(scale(subtract(scale(sides[1], u_b), scale(sides[0], u_c)), np.sign(area)))
+            normal = add(add(scale(along_u, value[0]), scale(along_v, value[1])), scale(unit(normal), value[2]))
+    if unlit[material]:
+        return (0.0, 0.0, 0.0), color, (1.0, 0.0, 0.0), normal
+    return color, glow, gloss, normal
 
 
 @compiled
@@ -138,20 +236,21 @@ def look_at_pixels(
     """Average each pixel's 2 x 2 samples of `seen`, and keep two opposite ones as points: first all of one, then
     all of the other. The sample in column x and row y looks along x rays[0] + y rays[1] + rays[2].
     """
-    vertices, vertex_normals, uvs, faces, face_materials, colors, _, emissions, _, tiles, maps, levels, texels = (
-        surfaces
-    )
-    positions, point_normals, flat_normals, point_materials = points
+    vertices, vertex_normals, uvs, faces, face_materials, colors, _, emissions, glosses, tiles, maps = surfaces[:11]
+    levels, texels, layered, painting = surfaces[11:]
+    positions, point_normals, flat_normals, point_glosses, point_materials = points
     width, count = seen.shape[1] // 2, len(albedo)
     zero = (0.0, 0.0, 0.0)
     for pixel in range(count):
         top, left = 2 * (pixel // width), 2 * (pixel % width)
-        albedo_sum = normal_sum = glow_sum = position = normal = flat = color = emission = zero
+        albedo_sum = normal_sum = glow_sum = position = normal = flat = color = emission = gloss = zero
         previous, material = -1, 0
         for sample in range(4):
             y, x = top + (sample & 1), left + (1 if sample == 1 or sample == 2 else 0)
             face = seen[y, x]
             if face < 0:
+                if sample < 2:  # a miss is lit as a point of material 0
+                    put(point_glosses, sample * count + pixel, row(glosses, 0))
                 continue
             if face != previous:  # samples on one triangle share its filtered texture
                 previous, material = face, face_materials[face]
@@ -169,8 +268,14 @@ def look_at_pixels(
                 flat = scale(upright, -per_area if inverse > 0 else per_area)
                 normal = add(scale(row(vertex_normals, b), share_b), scale(row(vertex_normals, c), share_c))
                 normal = add(normal, scale(row(vertex_normals, a), 1 - share_b - share_c))
-                color, emission = row(colors, material), row(emissions, material)
-                if maps[material, 0] >= 0 or maps[material, 2] >= 0:
+                color, emission, gloss = row(colors, material), row(emissions, material), row(glosses, material)
+                if layered[material]:
+                    shares = 1 - share_b - share_c, share_b, share_c
+                    footprint = (depth * pixel_angle) ** 2 * per_area / max(-dot(ray, flat), 0.05)
+                    color, emission, gloss, normal = _look_at_layers(
+                        painting, levels, texels, material, (a, b, c), shares, (side_b, side_c), normal, footprint
+                    )
+                elif maps[material, 0] >= 0 or maps[material, 2] >= 0:
                     repeats = 1.0 / tiles[material]
                     u_b, v_b = (uvs[b, 0] - uvs[a, 0]) * repeats, (uvs[b, 1] - uvs[a, 1]) * repeats
                     u_c, v_c = (uvs[c, 0] - uvs[a, 0]) * repeats, (uvs[c, 1] - uvs[a, 1]) * repeats
@@ -179,10 +284,10 @@ def look_at_pixels(
                     stretch = abs(u_b * v_c - u_c * v_b) * per_area / max(-dot(ray, flat), 0.05)
                     reach = depth * pixel_angle * math.sqrt(stretch)
                     if maps[material, 0] >= 0:
-                        texel = _sample(levels, texels, maps[material, 0], maps[material, 1], u, v, reach)
+                        texel = _sample(levels, texels, maps[material, 0], maps[material, 1], u, v, reach, _REPEATS)
                         color, emission = multiply(color, texel), multiply(emission, texel)
                     if maps[material, 2] >= 0:
-                        slope = _sample(levels, texels, maps[material, 2], maps[material, 3], u, v, reach)
+                        slope = _sample(levels, texels, maps[material, 2], maps[material, 3], u, v, reach, _REPEATS)
                         rise_b, rise_c = slope[0] * u_b + slope[1] * v_b, slope[0] * u_c + slope[1] * v_c
                         uphill = cross(subtract(scale(side_c, rise_b), scale(side_b, rise_c)), upright)
                         normal = subtract(normal, scale(uphill, per_area * per_area))
@@ -193,6 +298,7 @@ def look_at_pixels(
                 put(positions, index, position)
                 put(point_normals, index, normal)
                 put(flat_normals, index, flat)
+                put(point_glosses, index, gloss)
                 point_materials[index] = material
         put(albedo, pixel, scale(albedo_sum, 0.25))
         put(normals, pixel, scale(normal_sum, 0.25))

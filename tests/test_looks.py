@@ -209,7 +209,10 @@ def test_a_wrong_shapes_file_is_named_with_its_cause(folder, toml, cause):
         (lambda header: header.update(images=[{"uri": "../outside.png"}]), "outside the domain's folder"),
         (lambda header: header["buffers"][0].update(uri="../outside.png"), "outside the domain's folder"),
         (lambda header: header.update(images=[{"uri": "gone.png"}]), "no such file"),
-        (lambda header: header["nodes"].extend([{"mesh": 0}] * 25_000), "50,002 triangles"),
+        (
+            lambda header: header.update(nodes=[{"mesh": 0}] * 25_001, scenes=[{"nodes": [*range(25_001)]}]),
+            "50,002 triangles",
+        ),
         (lambda header: header.update(extensionsRequired=["KHR_draco_mesh_compression"]), "without compression"),
         (lambda header: header.update(nodes=[]), "no triangles"),
         (lambda header: header.pop("accessors"), "not a readable glTF"),

@@ -13,7 +13,7 @@ from scenegen.model import Floats
 
 MOST_MEGABYTES = 32
 MOST_PIXELS = 4096
-_DRAWN_PIXELS = 512
+DRAWN_PIXELS = 512
 
 
 def file_inside(folder: Path, name: str, start: Path | None = None) -> Path:
@@ -46,11 +46,15 @@ def open_picture(data: bytes, name: str) -> Image.Image:
     return picture
 
 
-def texels(picture: Image.Image) -> tuple[Floats, Floats]:
-    """Linear colours and opacities, with the bottom row first."""
+def as_rgba(picture: Image.Image) -> Image.Image:
     if picture.mode == "I;16":  # Pillow would clip these to white
         picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-    small = picture.convert("RGBA")
-    small.thumbnail((_DRAWN_PIXELS, _DRAWN_PIXELS))
+    return picture.convert("RGBA")
+
+
+def texels(picture: Image.Image) -> tuple[Floats, Floats]:
+    """Linear colours and opacities, with the bottom row first."""
+    small = as_rgba(picture)
+    small.thumbnail((DRAWN_PIXELS, DRAWN_PIXELS))
     pixels = np.asarray(small, dtype=np.float32)[::-1] / np.float32(255)
     return to_linear(pixels[..., :3]), pixels[..., 3:]

@@ -181,9 +181,8 @@ def moved(part: Part, to: ArrayLike = (0, 0, 0), turn: Triple | None = None, sca
         rotation = _rotation(turn).T
         vertices, normals = vertices @ rotation, normals @ rotation
     faces = part.faces if factors.prod() > 0 else part.faces[:, ::-1]
-    return Part(
-        (vertices + np.asarray(to)).astype(np.float32), faces, normals.astype(np.float32), part.uvs, part.material
-    )
+    shifted = (vertices + np.asarray(to)).astype(np.float32)
+    return Part(shifted, faces, normals.astype(np.float32), part.uvs, part.material, part.paint)
 
 
 def mirrored(*parts: Part) -> list[Part]:
@@ -205,6 +204,7 @@ def merged(parts: Iterable[Part]) -> Model:
     for material, group in groups.items():
         starts = np.cumsum([0, *(len(part.vertices) for part in group[:-1])])
         faces = [part.faces + start for part, start in zip(group, starts, strict=True)]
+        paints = [part.paint for part in group if part.paint is not None]
         model.append(
             Part(
                 vertices=np.concatenate([part.vertices for part in group]),
@@ -212,6 +212,7 @@ def merged(parts: Iterable[Part]) -> Model:
                 normals=np.concatenate([part.normals for part in group]),
                 uvs=np.concatenate([part.uvs for part in group]),
                 material=material,
+                paint=np.concatenate(paints) if paints else None,
             )
         )
     return tuple(model)

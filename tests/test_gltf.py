@@ -7,6 +7,7 @@ import json
 import math
 import random
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -436,3 +437,12 @@ def test_any_wrong_value_gives_a_model_or_one_line(file):
         except InputError as error:
             refused += "\n" not in str(error)
     assert refused > 200
+
+
+@pytest.mark.parametrize(("name", "cubes"), [("instancing", 3), ("texture-transform", 1), ("vertex-colours-material", 1)])
+def test_red_cubes_are_all_there_and_red(name, cubes):
+    folder = Path(__file__).parent / "models"
+    model = grounded(gltf_parts(folder / f"{name}.gltf", folder))
+    red, green, blue = np.asarray(portrait(model, 32), int)[16, 16]
+    assert sum(len(part.faces) for part in model) == 12 * cubes
+    assert red > 150 and max(green, blue) < 60

@@ -79,7 +79,7 @@ class Scene:
     def triangles(self, index: int, primitive: Json, coordinates: Sequence[Coordinates | None]) -> Array:
         """With their corners anticlockwise from the front. Those with no area are left out."""
         node, faces = self._document.entry("nodes", index), self._faces(primitive)
-        weights = node.get("weights", self._document.entry("meshes", node["mesh"]).get("weights", ()))
+        weights = (self._document.entry("meshes", node["mesh"]) | node).get("weights", ())
         self._document.spend(len(weights) + len(primitive["attributes"]))
         morphs = [pair for pair in zip(weights, primitive.get("targets", ()), strict=False) if pair[0]]
 

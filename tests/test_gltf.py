@@ -439,7 +439,9 @@ def test_any_wrong_value_gives_a_model_or_one_line(file):
     assert refused > 200
 
 
-@pytest.mark.parametrize(("name", "cubes"), [("instancing", 3), ("texture-transform", 1), ("vertex-colours-material", 1)])
+@pytest.mark.parametrize(
+    ("name", "cubes"), [("instancing", 3), ("texture-transform", 1), ("vertex-colours-material", 1)]
+)
 def test_red_cubes_are_all_there_and_red(name, cubes):
     folder = Path(__file__).parent / "models"
     model = grounded(gltf_parts(folder / f"{name}.gltf", folder))

@@ -20,7 +20,7 @@ from ontology.domain import load_domain
 from scenetalk.corpus import workshop
 from scenetalk.corpus.config import read_config
 from scenetalk.corpus.recipes import order_from_config
-from scenetalk.corpus.sources import source_files
+from scenetalk.corpus.sources import kept_of
 
 ROOT = PIPELINE.parent
 
@@ -176,7 +176,7 @@ def test_a_model_is_kept_with_its_buffer_however_its_path_is_spelled(tmp_path):
     (folder / "terms.pdf").write_text("private")
     catalog = "id,type,color,price,model,contract\nx,box,red,1,.\\models\\model.gltf,terms.pdf\n"
     (folder / "catalog.csv").write_text(catalog)
-    kept = source_files(folder, load_domain(folder))
+    kept = kept_of(folder, load_domain(folder)).files
     assert {"models/model.gltf", "models/gltf_buffer.bin"} <= kept.keys() and "terms.pdf" not in kept
 
 

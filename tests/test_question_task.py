@@ -223,6 +223,7 @@ def test_questions_travel_with_the_corpus_and_workers_do_not(study, run, tmp_pat
     moved = shutil.copytree(study.corpus.path, tmp_path / "elsewhere" / "corpus")
     assert not any(b"worker-" in path.read_bytes() for path in moved.rglob("*") if path.is_file())
     run("check", moved)
+    moved.with_name("corpus.private").mkdir()
     run("qa", "plan", moved)  # a new study judges the old one's questions again
     run("qa", "export", moved, tmp_path / "shared")
     (passage,) = read_passages(tmp_path / "shared" / "friendsqa_train.json")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ontology.records import InputError
-from scenetalk.corpus.paraphrases import PRIVATE_FILE
+from scenetalk.corpus.paraphrases import PRIVATE_FILE, find_private_folder
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.output import export_folder
 from scenetalk.formats.paraphrase_tasks import CARD_FORMATS, PICTURES, export_cards, export_tasks, tasks_kind
@@ -57,7 +57,7 @@ def command(corpus_path: Path, out: Path, file_format: str, url: str | None) -> 
 
 def _planned(corpus: Corpus) -> set[int] | None:
     """None if there is no plan. Looking for one creates nothing, so a write-protected corpus can be exported."""
-    if not Path(f"{corpus.path.resolve()}.private", PRIVATE_FILE).exists():
+    if not (find_private_folder(corpus) / PRIVATE_FILE).exists():
         return None
     with open_study(corpus) as work:
         return {queued.dialog for queued in work.ledger.queue()} if work.ledger.plan else None

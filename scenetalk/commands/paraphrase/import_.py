@@ -6,25 +6,33 @@ from pathlib import Path
 import click
 
 from ontology.records import InputError
+from scenetalk.corpus.paraphrases import find_private_folder
 from scenetalk.corpus.reader import Corpus
 from scenetalk.corpus.summary import counted
 from scenetalk.formats.paraphrase_results import check_results, store_results
+
+REJECTIONS_SHOWN = 50
 
 
 @click.command("import")
 @click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--model", metavar="NAME", help="Record the text as this language model's, not as people's.")
-def command(corpus_path: Path, files: tuple[Path, ...], model: str | None) -> None:
+@click.option("--all-rejections", is_flag=True, help=f"List them all, not just a file's first {REJECTIONS_SHOWN}.")
+def command(corpus_path: Path, files: tuple[Path, ...], model: str | None, all_rejections: bool) -> None:
     """Check each FILE's paraphrases, and store the good lines in CORPUS.
 
     A FILE is a filled tasks.json or sheet, or the results of Label Studio, Turkle or Mechanical Turk.
     """
     corpus = Corpus(corpus_path)
+    find_private_folder(corpus)  # any stop comes before the long check
     checked = [check_results(corpus, path, model) for path in files]
     for results in checked:
-        for rejection in results.rejections:
+        shown = results.rejections if all_rejections else results.rejections[:REJECTIONS_SHOWN]
+        for rejection in shown:
             click.echo(rejection)
+        if unshown := len(results.rejections) - len(shown):
+            click.echo(f"... and {unshown:,} more. Import it again with --all-rejections to list them.")
         accepted = sum(len(draft.lines) for _, draft in results.drafts if not draft.withdrawn)
         rejected = len(results.rejections)
         click.echo(f"{results.path}: {accepted:,} lines accepted, {rejected:,} rejected, {results.blank:,} blank.")

@@ -1,6 +1,8 @@
 """The .pomdp reader, the planners and `policy solve`."""
 
+import cProfile
 import json
+import pstats
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -301,3 +303,18 @@ def test_the_written_policy_has_the_printed_value(run, tmp_path):
     rows = np.array(out.read_text().split(), float).reshape(-1, 5)
     assert f"{rows[:, 1:4].mean(axis=1).max():.6g} (a lower bound" in printed
     assert "must end in .alpha" in run("policy", "solve", EXAMPLE, "--out", tmp_path / "a.pomdp", status=1).stderr
+
+
+def test_reading_stops_when_the_time_is_up(tmp_path):
+    (tmp_path / "long.pomdp").write_text("discount: 0.9\nstates: 2\nactions: 1\n" + "T: * identity\n" * 100 + "wrong")
+    with pytest.raises(InputError, match="time ran out while it was being read"):
+        read_pomdp(tmp_path / "long.pomdp", expired=after(50))
+
+
+def test_a_problem_at_the_limits_is_read_in_few_steps_and_answered(tmp_path):
+    sizes = "discount: 0.5\nstates: 20000\nactions: 50\nobservations: 20\n"
+    (tmp_path / "wide.pomdp").write_text(sizes + "T: * identity\nO: * uniform\nR: * : * : * : * 1")
+    profile = cProfile.Profile()
+    problem = profile.runcall(read_pomdp, tmp_path / "wide.pomdp")
+    assert pstats.Stats(profile).total_calls < 10 * len(problem.states)  # and none for each action and state
+    assert solve(problem, "pbvi", lambda: True).value == pytest.approx(2)

@@ -18,6 +18,7 @@ from simulator.planning.policies import VectorPolicy
 from simulator.planning.problem import UnsolvableError
 from simulator.planning.solving import solve
 
+LEAST_READING = 1  # second, so that a small file has an answer however little time is given
 MEANINGS = {
     "lower_bound": "a lower bound on the optimum",
     "upper_bound": "an upper bound on the optimum, not what this policy earns",
@@ -74,7 +75,7 @@ def solve_command(
     if out and out.suffix != ".alpha":
         raise InputError(f"{out}: a policy's file name must end in .alpha")
     with output_file(out, "a policy") if out else nullcontext() as alpha:
-        problem = read_pomdp(file, discount)
+        problem = read_pomdp(file, discount, lambda: time.monotonic() - began >= max(seconds, LEAST_READING))
         try:
             with threadpool_limits(1):  # the products are small, and on a busy machine threads only wait for each other
                 solution = solve(problem, planner, lambda: time.monotonic() - began >= seconds, horizon)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from simulator.planning.mdp import q_values, qmdp
-from simulator.planning.policies import best_vectors, first_best
+from simulator.planning.policies import VectorPolicy, best_vectors, first_best
 from simulator.planning.problem import Expired, Floats, Indices, Problem, UnsolvableError, distinct, never
 
 FIRST_POINTS = 250
@@ -40,20 +40,23 @@ class GridPolicy:
 
 def grid(
     problem: Problem, beliefs: Floats | None = None, *, points: int = FIRST_POINTS, expired: Expired = never
-) -> GridPolicy:
+) -> GridPolicy | VectorPolicy:
     """Solves ever finer even grids of up to `points` points, each with the start and `beliefs` added."""
     states = len(problem.states)
     if states > MAX_STATES:
         raise UnsolvableError(f"a grid takes at most {MAX_STATES:,} states; use another planner")
     given = np.vstack([problem.start, *([] if beliefs is None else [beliefs])])
-    ceiling = qmdp(problem, expired=expired).vectors
-    policy = GridPolicy(problem, np.eye(states), ceiling.max(axis=0))  # stands in until a grid is solved
+    seeing = qmdp(problem, expired=expired)
+    ceiling = seeing.vectors
+    policy: GridPolicy | VectorPolicy = replace(seeing, converged=False)  # stands in until a grid is solved
     for steps in _resolutions(states, min(points, MAX_CELLS // states)):
-        finer = _solve(problem, distinct(np.vstack([given, _lattice(states, steps)])), expired)
-        if finer is None:
+        if expired():
+            return policy
+        finer = distinct(np.vstack([given, _lattice(states, steps)]))
+        if (values := _solve(problem, finer, expired)) is None:
             return policy
         # Rounding a belief can hand out knowledge for free, but no point is worth more than seeing the state.
-        policy = replace(finer, values=np.minimum(finer.values, best_vectors(ceiling, finer.points)[1]))
+        policy = GridPolicy(problem, finer, np.minimum(values, best_vectors(ceiling, finer)[1]))
     return replace(policy, converged=True)
 
 
@@ -78,25 +81,26 @@ def _lattice(states: int, steps: int) -> Floats:
     return gaps / float(steps)
 
 
-def _solve(problem: Problem, points: Floats, expired: Expired) -> GridPolicy | None:
-    """None if the values have not settled in time."""
+def _solve(problem: Problem, points: Floats, expired: Expired) -> Floats | None:
+    """The values of the points, or None if they have not settled in time."""
     count, done = len(points), 0
     rows, columns, chances = [], [], []
     for batch in problem.batches(points):
-        if expired():
-            return None
         outcomes = problem.outcomes(batch)
         rows.append(outcomes.action * count + outcomes.origin + done)
-        columns.append(_nearest(points, outcomes.belief))
+        columns.append(_nearest(points, outcomes.belief, expired))
+        if expired():
+            return None
         chances.append(outcomes.chance)
         done += len(batch)
     cells = np.concatenate(rows), np.concatenate(columns)
     moves = csr_array((np.concatenate(chances), cells), shape=(len(problem.actions) * count, count))
     transition = [moves[first : first + count] for first in range(0, moves.shape[0], count)]
     q, converged = q_values(transition, problem.reward @ points.T, problem.discount, expired)
-    return GridPolicy(problem, points, q.max(axis=0)) if converged else None
+    values: Floats = q.max(axis=0)
+    return values if converged else None
 
 
-def _nearest(points: Floats, beliefs: Floats) -> Indices:
+def _nearest(points: Floats, beliefs: Floats, expired: Expired = never) -> Indices:
     # A belief sums to 1, so the point p nearest to it has the highest product with p - |p|^2 / 2.
-    return best_vectors(points - (points**2).sum(axis=1, keepdims=True) / 2, beliefs)[0]
+    return best_vectors(points - (points**2).sum(axis=1, keepdims=True) / 2, beliefs, expired)[0]

@@ -1,7 +1,9 @@
 """Values of states rather than beliefs: the MDP's bound a POMDP's value from above, and blind policies' from below."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from threading import Thread
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
@@ -60,7 +62,7 @@ def q_values(
 def blind_policies(problem: Problem, expired: Expired) -> VectorPolicy:
     """Lower bounds on what it earns to repeat one action for ever."""
     if problem.discount == 1:
-        return _undiscounted_blind_policies(problem)
+        return _awaited(lambda: _undiscounted_blind_policies(problem), expired)
 
     def sweep(vectors: Floats) -> Floats:
         ahead: Floats = np.stack([matrix @ vector for matrix, vector in zip(problem.transition, vectors, strict=True)])
@@ -68,6 +70,23 @@ def blind_policies(problem: Problem, expired: Expired) -> VectorPolicy:
 
     vectors, low, _, _ = _fixed_point(sweep, problem.reward, problem.discount, expired)
     return VectorPolicy(vectors + low, np.arange(len(vectors)))
+
+
+def _awaited(work: Callable[[], VectorPolicy], expired: Expired) -> VectorPolicy:
+    """A sparse solve cannot be interrupted and may take minutes, so it runs in a thread that can be left behind."""
+    result: Future[VectorPolicy] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    while wait([result], timeout=0.25).not_done:
+        if expired():
+            raise UnsolvableError("with a discount of 1 the time ran out too soon; give more --seconds or a --discount")
+    return result.result()
 
 
 def _fixed_point(

@@ -78,7 +78,7 @@ class _Plans:
                 len(self.witnesses) + BELIEF_EFFORT
             )
             known = best_vectors(self.policy.vectors, batch)[1]
-            new = _backup(self.problem, self.policy.vectors, batch)
+            new = _backup(self.problem, self.policy.vectors, batch, self.expired)
             winners, values = best_vectors(new.vectors, batch)
             gains = np.maximum(values - known, 0)
             total += float(gains.sum())
@@ -106,10 +106,10 @@ class _Plans:
         self.witnesses = beliefs[firsts]
 
 
-def _backup(problem: Problem, vectors: Floats, beliefs: Floats) -> VectorPolicy:
+def _backup(problem: Problem, vectors: Floats, beliefs: Floats, expired: Expired) -> VectorPolicy:
     """For each belief, the best plan that takes one action and then, by what it observes, follows a known plan."""
     outcomes = problem.outcomes(beliefs)
-    winners, values = best_vectors(vectors, outcomes.belief)
+    winners, values = best_vectors(vectors, outcomes.belief, expired)
     worth = problem.reward @ beliefs.T
     np.add.at(worth, (outcomes.action, outcomes.origin), problem.discount * outcomes.chance * values)
     actions = worth.argmax(axis=0)

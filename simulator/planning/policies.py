@@ -5,9 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from simulator.planning.problem import Floats, Indices
+from simulator.planning.problem import Expired, Floats, Indices, never
 
 BLOCK_ROWS = 128
+SMALL_CELLS = 200_000  # vectors times states, up to which all blocks together are a small step
 
 
 class Policy(Protocol):
@@ -41,13 +42,15 @@ def first_best(scores: Floats) -> int:
     return int(np.argmax(scores >= best - 1e-12 * abs(best)))
 
 
-def best_vectors(vectors: Floats, beliefs: Floats) -> tuple[Indices, Floats]:
-    """For each belief, the vector with the highest product, and that product."""
-    winners, values = np.empty(len(beliefs), np.intp), np.empty(len(beliefs))
+def best_vectors(vectors: Floats, beliefs: Floats, expired: Expired = never) -> tuple[Indices, Floats]:
+    """For each belief, the vector with the highest product, and that product. Once time is up, the first and 0."""
+    winners, values = np.zeros(len(beliefs), np.intp), np.zeros(len(beliefs))
     # The beliefs of a large problem rule out most states. Similar ones are scored together, on the states they allow.
     allowed = beliefs > 0
     order = np.argsort(allowed.argmax(axis=1), kind="stable")
     for first in range(0, len(beliefs), BLOCK_ROWS):
+        if first and vectors.size > SMALL_CELLS and expired():
+            break
         rows = order[first : first + BLOCK_ROWS]
         states = np.flatnonzero(allowed[rows].any(axis=0))
         if 2 * len(states) < beliefs.shape[1]:

@@ -1,17 +1,28 @@
 """Reading a .pomdp file into a Problem."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from math import prod
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ontology.records import InputError
-from scenetalk.formats.pomdp.tables import MAX_CELLS, Item, Probabilities, Reward, TooLargeError, expected_rewards
+from scenetalk.formats.pomdp.tables import (
+    MAX_CELLS,
+    Item,
+    Observations,
+    Probabilities,
+    Reward,
+    TooLargeError,
+    Transitions,
+    expected_rewards,
+)
 from scenetalk.formats.pomdp.tokens import END, INDEX, NUMBER, Tokens
-from simulator.planning.problem import Floats, Problem
+from simulator.planning.problem import Expired, Floats, Problem, never
 
 MAX_ITEMS = {"states": 20_000, "actions": 1000, "observations": 20_000}
 MAX_PAIRS = 1_000_000  # actions times states
@@ -40,11 +51,12 @@ class _Items:
         return None if word == "*" else place
 
 
-def read_pomdp(path: Path, discount: float | None = None) -> Problem:
+def read_pomdp(path: Path, discount: float | None = None, expired: Expired = never) -> Problem:
     """Costs become negative rewards, and rows are scaled to sum to exactly 1. `discount` replaces the file's."""
-    tokens = Tokens(path)
+    tokens = Tokens(path, expired)
     reader = _Reader(tokens, discount)
     while tokens.word != END:
+        tokens.keep_time()
         reader.read_entry()
     return reader.problem()
 
@@ -56,8 +68,8 @@ class _Reader:
         self.observations = _Items("observations", {})
         self._read_preamble(discount)
         self.start = self._read_start() if tokens.skip("start") else _uniform(len(self.states))
-        self.transition = Probabilities(len(self.actions), len(self.states), len(self.states))
-        self.observation = Probabilities(len(self.actions), len(self.states), len(self.observations))
+        self.transition = Transitions(len(self.actions), len(self.states))
+        self.observation = Observations(len(self.actions), len(self.states), len(self.observations))
         self.rewards: dict[tuple[Item, ...], tuple[int, Reward]] = {}  # by head, each with its rank in the file
         self.entries = 0
 
@@ -153,7 +165,8 @@ class _Reader:
             raise tokens.error(f"too large; {kind} entries may set at most {MAX_CELLS:,} probabilities", line) from None
 
     def _read_probabilities(self, kind: str, head: list[Item], shape: list[int], line: int) -> None:
-        tokens, table = self.tokens, self.transition if kind == "T" else self.observation
+        tokens = self.tokens
+        table: Transitions | Observations = self.transition if kind == "T" else self.observation
         action, state, column = (*head, None, None)[:3]
         what = f"the {kind} entry of line {line}"
         if not shape:
@@ -171,6 +184,7 @@ class _Reader:
         else:
             rows = np.reshape(tokens.numbers(prod(shape), what, probabilities=True), (-1, table.columns))
             for index, row in enumerate(rows):
+                tokens.keep_time()
                 table.set_rows(action, state if len(shape) == 1 else index, row, line)
 
     def _read_reward(self, head: list[Item], shape: list[int]) -> None:
@@ -186,11 +200,14 @@ class _Reader:
 
     def problem(self) -> Problem:
         actions, states = len(self.actions), len(self.states)
-        stacked = self._checked("T", self.transition)
+        stacked = self.transition.matrix(self.tokens.keep_time)
+        stacked.data /= np.repeat(self._checked("T", self.transition, stacked.sum(axis=1)), np.diff(stacked.indptr))
         transition = tuple(stacked[action * states : (action + 1) * states] for action in range(actions))
         observation = np.zeros((actions, states, 0))
         if self.observations:
-            observation = self._checked("O", self.observation).toarray().reshape(actions, states, -1)
+            table = self.observation.table
+            table /= self._checked("O", self.observation, table.sum(axis=1))[:, None]
+            observation = table.reshape(actions, states, -1)
         dense = states <= DENSE_STATES or 4 * stacked.nnz > actions * states**2
         return Problem(
             states=tuple(self.states.places),
@@ -203,25 +220,26 @@ class _Reader:
             discount=self.discount,
         )
 
-    def _checked(self, kind: str, table: Probabilities) -> csr_array:
-        matrix = table.matrix()
-        sums = matrix.sum(axis=1)
+    def _checked(self, kind: str, table: Probabilities, sums: Floats) -> Floats:
         for row in np.flatnonzero(abs(sums - 1) > TOLERANCE)[:1]:
             action, state = divmod(row, table.states)
             head = f'"{kind}: {list(self.actions.places)[action]} : {list(self.states.places)[state]}"'
             if not table.lines[row]:
                 raise InputError(f"{self.tokens.path}: no entry gives the row {head}; add its probabilities")
             raise self.tokens.error(f"the row {head} sums to {sums[row]:.7g}; make it sum to 1", table.lines[row])
-        matrix.data /= np.repeat(sums, np.diff(matrix.indptr))
-        return matrix
+        return sums
 
     def _rewards(self, transition: tuple[csr_array, ...], observation: Floats) -> Floats:
-        entries: list[list[Reward]] = [[] for _ in transition]
-        for (action, *_), (_, reward) in sorted(self.rewards.items(), key=lambda item: item[1][0]):
-            for own in entries if action is None else [entries[action]]:
-                own.append(reward)
+        ranked: dict[Item, list[tuple[int, Reward]]] = defaultdict(list)
+        for (action, *_), entry in self.rewards.items():
+            ranked[action].append(entry)
+
+        def of(action: int) -> Floats:
+            entries = [reward for _, reward in sorted(ranked[action] + ranked[None], key=itemgetter(0))]
+            return expected_rewards(entries, transition[action], observation[action], self.tokens.keep_time)
+
         try:
-            return np.array([expected_rewards(*parts) for parts in zip(entries, transition, observation, strict=True)])
+            return np.array([of(action) for action in range(len(transition))])
         except TooLargeError:
             raise InputError(
                 f"{self.tokens.path}: too large; an action whose rewards depend on the observation may have at most "

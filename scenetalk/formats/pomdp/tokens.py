@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from ontology.records import InputError, reading
+from simulator.planning.problem import Expired, never
 
 MAX_BYTES = 50_000_000
 MAX_NUMBER = 1e100  # leaves room to add rewards up
@@ -15,14 +16,14 @@ END = ""
 class Tokens:
     """`word` is the next word, which stands on line `line`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, expired: Expired = never) -> None:
         with reading(path), path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB; shorten it with wildcards")
         if b"\0" in data:
             raise InputError(f"{path}: not UTF-8 text; save it as UTF-8")
-        self.path = path
+        self.path, self._expired = path, expired
         self._words = (
             (number, word)
             for number, line in enumerate(data.splitlines(), 1)
@@ -30,6 +31,10 @@ class Tokens:
             for word in line.partition(b"#")[0].decode("utf-8-sig", errors="replace").replace(":", " : ").split()
         )
         self.line, self.word = next(self._words, (1, END))
+
+    def keep_time(self) -> None:
+        if self._expired():
+            raise InputError(f"{self.path}: the time ran out while it was being read; give more --seconds")
 
     def take(self) -> str:
         word = self.word
@@ -59,6 +64,8 @@ class Tokens:
             if abs(number) > MAX_NUMBER:
                 raise self.unexpected(f"a number no larger than {MAX_NUMBER:g}")
             numbers.append(number)
+            if not len(numbers) % 10_000:
+                self.keep_time()
             self.take()
         if len(numbers) < count:
             place = f"number {len(numbers) + 1:,} of {count:,}" if count > 1 else "a number"

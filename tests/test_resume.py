@@ -113,9 +113,9 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster, config, un
 
 def test_a_worker_with_another_version_is_refused_whenever_it_joins(cluster, run, config, tmp_path):
     address, add_worker = cluster
-    (tmp_path / "trimesh-0.1.dist-info").mkdir()
-    (tmp_path / "trimesh-0.1.dist-info" / "METADATA").write_text("Name: trimesh\nVersion: 0.1\n")
-    with pytest.raises(InputError, match=r"trimesh is .* and 0\.1 there"), open_workers(1, address) as run_tasks:
+    (tmp_path / "networkx-0.1.dist-info").mkdir()
+    (tmp_path / "networkx-0.1.dist-info" / "METADATA").write_text("Name: networkx\nVersion: 0.1\n")
+    with pytest.raises(InputError, match=r"networkx is .* and 0\.1 there"), open_workers(1, address) as run_tasks:
         add_worker(PYTHONPATH=str(tmp_path))
         next(run_tasks([partial(Done, {})]))
     said = run("generate", tmp_path / "corpus", "--config", config, "--scheduler", address, status=1).output

@@ -17,7 +17,7 @@ STAGE_VERSIONS: dict[Stage, int] = {"scenes": 1, "dialogs": 1, "pictures": 1}
 RELEASE = "scenetalk"
 RELEASE_COMMITS = {"0.1.0": "ae8c843"}
 ABSENT = "absent"
-_DRAWING = ("python", "platform", "llvmlite", "numba", "numpy", "pillow", "trimesh")
+_DRAWING = ("python", "platform", "llvmlite", "numba", "numpy", "pillow")
 DEPENDENCIES: dict[Stage, tuple[str, ...]] = {
     "scenes": (*_DRAWING, "networkx", "pydantic"),
     "dialogs": ("python", "jinja2", "networkx", "pydantic"),

@@ -18,12 +18,11 @@ from ontology.domain import Domain
 from ontology.matching import last_word, word_values
 from ontology.streams import stream
 from paraphrase_ui.checker import Checker
-from paraphrase_ui.checker.lexicon import lexicon_of
-from paraphrase_ui.checker.reading import Reading
-from paraphrase_ui.checker.values import find_value
-from paraphrase_ui.checker.verdict import NEAR_COPY
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.simmc_catalog import read_catalogs
+from simulator.language.english.reading.cues import Reading
+from simulator.language.english.reading.values import find_value
+from simulator.language.english.rewording.comparison import NEAR_COPY
 
 FLIPS = (("left", "right"), ("under", "over"), ("less", "more"), ("most", "least"))
 NEGATIONS = (
@@ -60,8 +59,9 @@ def real_turns(simmc: Path) -> tuple[Domain, list[tuple[str, list[SlotValue]]]]:
 def measure_real(domain: Domain, turns: list[tuple[str, list[SlotValue]]]) -> dict[str, tuple[int, int]]:
     """Swaps are tried on accepted turns alone: one that is rejected anyway would count for nothing."""
     counts, siblings = Counter[str](), {slot: values_of(domain, slot) for slot in domain.slots}
+    lexicon = Lexicon(domain)
     for text, values in turns:
-        reading = Reading(text, lexicon_of(domain))
+        reading = Reading(text, lexicon)
         counts["exact"] += all(str(value.value).lower() in text.lower() for value in values)
         if any(find_value(value, reading.cues, reading).fault for value in values):
             continue

@@ -15,7 +15,7 @@ from ontology.view import View
 from scenegen.lighting import mesh_construction, rtcore_scene
 from scenegen.raster import Film, pixel_axes
 from scenegen.studio import PictureSettings, Scene, SceneSettings, Studio
-from simulator.sight import FIXTURE_AREA, is_plain
+from simulator.perception.views import FIXTURE_AREA, is_plain
 
 SIZE = SceneSettings(width=960, height=540)
 figures: dict[str, list[float]] = defaultdict(list)

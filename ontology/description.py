@@ -11,6 +11,7 @@ Side = Literal["left", "right"]
 End = Literal["left", "right", "top", "bottom", "near", "far"]
 Relation = Literal["left_of", "right_of", "next_to", "above", "below", "behind", "in_front_of"]
 Recall = Literal["pronoun", "shown", "asked", "mentioned", "carted"]
+Look = tuple[tuple[str, str], ...]  # visible slots and their values
 MOST_COUNTED = 3
 
 
@@ -29,7 +30,7 @@ class Description(Record):
     count: int | None = Field(
         1, ge=1, le=MOST_COUNTED, description="How many objects; None for a plural with no number."
     )
-    look: tuple[tuple[str, str], ...] = Field((), description="Visible slots and their values.")
+    look: Look = Field((), description="Visible slots and their values.")
     pair: bool = Field(False, description="It has no noun, and is worded for an item that comes as a pair.")
     fixture: str | None = None
     landmark: str | None = None

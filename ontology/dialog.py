@@ -10,6 +10,7 @@ from ontology.records import InputError, Record
 from ontology.slots import Attribute, Constraint, Operator
 
 Span = tuple[int, int]  # text[start:end]; a label's span is None if it was not found again in a paraphrase
+Speaker = Literal["user", "assistant"]
 GoalKind = Literal["browse", "refine", "ask", "similar", "compare", "add_to_cart"]
 Outcome = Literal["met", "not_found", "out_of_sight", "misheard"]
 
@@ -62,6 +63,12 @@ class Utterance(Record):
     def labels(self) -> tuple[Label, ...]:
         return (*self.mentions, *self.values, *self.requested, *self.dropped)
 
+    def anchor_of(self, mention: Mention) -> Mention | None:
+        """An anchor's label comes right after its target's."""
+        if mention.description.anchor is None:
+            return None
+        return self.mentions[next(place for place, other in enumerate(self.mentions) if other is mention) + 1]
+
     @property
     def ambiguous_mention(self) -> Mention | None:
         """At most one target of an utterance is ambiguous."""
@@ -92,6 +99,10 @@ class Turn(Record):
     state: State = Field(description="After the turn.")
     matched: bool = Field(False, description="A fair coin chose between a clear and an ambiguous use of this wording.")
     heard: Utterance | None = Field(None, description="What the assistant heard, if noise garbled the shopper's words.")
+
+    @property
+    def asks_to_hear_again(self) -> bool:
+        return self.heard is not None and self.call is None
 
 
 class Goal(Record):

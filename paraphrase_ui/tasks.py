@@ -1,18 +1,18 @@
 """A paraphrase task: one dialog, what it looks at, and what a rewording of each utterance must keep."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 import orjson
 from pydantic import Field
 
 from ontology.acts import Intent
-from ontology.dialog import Dialog, Mention, SlotName, SlotValue, Turn, Utterance, span_of
+from ontology.dialog import Dialog, Label, Mention, SlotName, SlotValue, Speaker, Turn
 from ontology.domain import Domain
 from ontology.records import Record
 from ontology.view import Box, View
-from paraphrase_ui.plain_words import Speaker, mention_details, purpose, value_words
+from simulator.language import Language, language_of
 
 
 class TaskView(Record):
@@ -90,8 +90,8 @@ def make_task(dialog: Dialog, views: Sequence[View], domain: Domain, pictures: M
         turns=tuple(
             TaskTurn(
                 view=turn.view,
-                user=_utterance(turn, "user", domain),
-                assistant=_utterance(turn, "assistant", domain),
+                user=_utterance(turn, "user", language_of(domain)),
+                assistant=_utterance(turn, "assistant", language_of(domain)),
             )
             for turn in dialog.turns
         ),
@@ -104,42 +104,25 @@ def _view(view: View, picture: str | None) -> TaskView:
     return TaskView(id=view.id, picture=picture, width=width, height=height, boxes=boxes)
 
 
-def _utterance(turn: Turn, speaker: Speaker, domain: Domain) -> TaskUtterance:
+def _utterance(turn: Turn, speaker: Speaker, language: Language) -> TaskUtterance:
     utterance = turn.user if speaker == "user" else turn.assistant
+
+    def kept(label: Label) -> dict[str, Any]:
+        return dict(label) | {"instruction": language.instruction(label, utterance)}
+
     return TaskUtterance(
         text=utterance.text,
         intent=utterance.intent,
-        purpose=purpose(turn, speaker),
-        values=tuple(_value(value, utterance, domain) for value in utterance.values),
-        slots=tuple(_slots(utterance, domain)),
-        mentions=tuple(_mention(mention, utterance.text, domain) for mention in utterance.mentions),
+        purpose=language.purpose(turn, speaker),
+        values=tuple(KeptValue(**kept(value)) for value in utterance.values),
+        slots=(
+            *(KeptSlot(**kept(name), use="requested") for name in utterance.requested),
+            *(KeptSlot(**kept(name), use="dropped") for name in utterance.dropped),
+        ),
+        mentions=tuple(
+            KeptMention(
+                **kept(mention), details=language.details(mention.description), ambiguous=bool(mention.candidates)
+            )
+            for mention in utterance.mentions
+        ),
     )
-
-
-def _value(value: SlotValue, utterance: Utterance, domain: Domain) -> KeptValue:
-    slot = domain.slots[value.slot]
-    owners = [
-        f"“{utterance.text[slice(*span_of(mention))]}”"
-        for mention in utterance.mentions
-        if mention.role == "target" and set(mention.objects) & set(value.objects)
-    ]
-    whose = f" of {' and '.join(owners)}" if owners else ""
-    return KeptValue(**dict(value), instruction=f"Keep the {slot.words[0]}{whose}: {value_words(value, slot)}.")
-
-
-def _slots(utterance: Utterance, domain: Domain) -> Iterator[KeptSlot]:
-    for name in utterance.requested:
-        instruction = f"Make clear that this is about the {domain.slots[name.slot].words[0]}."
-        yield KeptSlot(**dict(name), use="requested", instruction=instruction)
-    for name in utterance.dropped:
-        instruction = f"Say that the {domain.slots[name.slot].words[0]} no longer matters."
-        yield KeptSlot(**dict(name), use="dropped", instruction=instruction)
-
-
-def _mention(mention: Mention, text: str, domain: Domain) -> KeptMention:
-    details = mention_details(mention.description, domain)
-    said = f"“{text[slice(*span_of(mention))]}”"
-    instruction = f"For {said}, keep: {'; '.join(details)}."
-    if mention.candidates:
-        instruction += f" It fits {len(mention.candidates)} items on purpose: add nothing that tells them apart."
-    return KeptMention(**dict(mention), details=details, ambiguous=bool(mention.candidates), instruction=instruction)

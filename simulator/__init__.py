@@ -1,1 +1,17 @@
-"""From views to goals, self-play between a shopper and an assistant, and sentences."""
+"""From views to dialogs. Others import from here, from `simulator.language` and from `simulator.planning`."""
+
+from simulator.dialog.assistant import MOST_OPTIONS, Reply
+from simulator.dialog.catalog_api import CatalogApi
+from simulator.dialog.live import ENDS_GOAL, JudgedReply, Judgement, LiveShopper
+from simulator.dialog.live_replies import LiveReplies
+from simulator.dialog.replay import replay
+from simulator.dialog.searching import updated
+from simulator.dialog.shopper import GOAL_OF, Visit
+from simulator.dialog.user_goal import UserGoal, look_wrong
+from simulator.generator import Simulator
+from simulator.perception.appearance import Appearance, resembles
+from simulator.perception.scene import can_talk_about
+from simulator.perception.statistics import CatalogStatistics
+from simulator.reference.common_ground import CommonGround
+from simulator.reference.resolver import is_clear, resolve
+from simulator.settings import DialogSettings

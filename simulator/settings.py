@@ -11,6 +11,7 @@ from ontology.records import Record
 Chance = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0)]
 Transitions = dict[GoalKind | Literal["start"], dict[GoalKind | Literal["end"], Weight]]
+Successors = dict[str, dict[str, float]]
 
 DEFAULT_TRANSITIONS: Transitions = {
     "start": {"browse": 76, "ask": 10, "similar": 7, "compare": 7},
@@ -43,6 +44,11 @@ class DialogSettings(Record):
             if "end" not in nx.descendants(graph, goal):
                 raise ValueError(f'transitions: no path leads from "{goal}" to "end"; give it one')
         return self
+
+
+def goal_successors(transitions: Transitions) -> Successors:
+    graph = goal_graph(transitions)
+    return {goal: {then: edge["weight"] for then, edge in graph[goal].items()} for goal in graph}
 
 
 def goal_graph(transitions: Transitions) -> nx.DiGraph:

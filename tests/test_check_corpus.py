@@ -18,7 +18,7 @@ from scenetalk.evaluation.check.leaks import Leaks
 from scenetalk.evaluation.check.lexicon import rule_faults
 from scenetalk.evaluation.check.telltales import Telltales
 from scenetalk.evaluation.check.views import identity_faults
-from simulator.selfplay import Simulator
+from simulator import Simulator
 from simulator.settings import DialogSettings
 
 

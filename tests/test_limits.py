@@ -13,7 +13,7 @@ from test_wording import say
 
 from ontology.records import InputError, read_toml
 from scenetalk.evaluation.check.templates import wordings
-from simulator.english import Noun, mark
+from simulator.language.english.writing.agreement import Noun, mark
 
 TEMPLATES = {
     "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}": "{% for %} is not allowed",
@@ -53,7 +53,7 @@ rules = {f"wide{n}": {"plain": ["{{ say('wide%d') }}" % (n + 1) * 50]} for n in 
 def attempt(template):
     grammar = parse_record(Grammar, {"rules": rules | {"rule": {"plain": [template]}}}, "phrases")
     variables = {"thing": Noun("it", False), "value": mark("red", 0), "long": "x" * 100}
-    Speaker(Voice(grammar, {}), random.Random(0)).say("rule", variables)
+    Speaker(WeightedGrammar(grammar, {}), random.Random(0)).say("rule", variables)
 """
 TOML = {
     "a = " + "[" * 5000 + "]" * 5000: "nested more than",
@@ -80,8 +80,8 @@ BATCH = """
 import json, pathlib, random, sys
 from ontology.domain import Grammar
 from ontology.records import InputError, parse_record, read_toml
-from simulator.english import Noun, mark
-from simulator.grammar import Speaker, Voice
+from simulator.language.english.writing.agreement import Noun, mark
+from simulator.language.grammar import Speaker, WeightedGrammar
 %s
 for case in json.load(sys.stdin):
     try:

@@ -9,14 +9,16 @@ import pytest
 
 from ontology.acts import Intent
 from ontology.description import Description
-from ontology.dialog import Mention, SlotValue, Utterance
+from ontology.flow import Move, Reference
+from ontology.slots import Constraint
 from ontology.splits import HeldOut
-from paraphrase_ui.checker.verdict import Checker
+from paraphrase_ui.checker import Checker
 from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.check import dialog_faults
-from simulator.market import Market
-from simulator.noise import Channel
-from simulator.selfplay import Simulator
+from simulator import Simulator
+from simulator.dialog.noise import Channel
+from simulator.language import WeightedGrammar, language_of
+from simulator.perception.statistics import CatalogStatistics
 from simulator.settings import DialogSettings
 
 
@@ -39,8 +41,8 @@ def noisy(small_corpus):
 
 
 @pytest.fixture(scope="module")
-def market(small_corpus):
-    return Market(small_corpus.domains["fashion"])
+def statistics(small_corpus):
+    return CatalogStatistics(small_corpus.domains["fashion"])
 
 
 def test_noise_is_off_by_default(small_corpus):
@@ -89,31 +91,33 @@ def test_a_request_to_hear_it_again_is_reworded_as_one(small_corpus, noisy):
     assert [verdict.problems for verdict in verdicts] == [(), ("Ask to hear it again.",)]
 
 
-def test_each_word_is_garbled_at_the_rate_and_articles_follow(market):
-    text = "I want an orange jacket under $50."
-    values = [("color", "is", "orange", (10, 16)), ("type", "is", "jacket", (17, 23)), ("price", "under", 50, (24, 33))]
-    said = Utterance(
-        intent=Intent.REQUEST_GET,
-        text=text,
-        values=[SlotValue(slot=slot, operator=how, value=value, span=span) for slot, how, value, span in values],
-    )
-    channel, rng = Channel(market, 0.3), random.Random(0)
-    heard = [channel.garble(said, rng) or said for _ in range(2000)]
-    shares = [sum(one.values[n].value != said.values[n].value for one in heard) / len(heard) for n in range(3)]
+def said_and_heard(statistics, rate, move, template, seed):
+    domain, rng = statistics.domain, random.Random(seed)
+    rules = domain.grammar.rules | {rule: {"plain": (template,)} for rule in ("browse", "answer")}
+    grammar = WeightedGrammar(domain.grammar.model_copy(update={"rules": rules}), {})
+    said, heard = language_of(domain).shopper_says(move, Channel(statistics, rate).garble(move, rng), grammar, rng)
+    return said, heard or said
+
+
+def test_each_word_is_garbled_at_the_rate_and_articles_follow(statistics):
+    wanted = [("color", "is", "orange"), ("type", "is", "jacket"), ("price", "under", 50)]
+    move = Move(Intent.REQUEST_GET, constraints=tuple(Constraint(slot=s, operator=o, value=v) for s, o, v in wanted))
+    pairs = [said_and_heard(statistics, 0.3, move, "I want {{ a_thing }}.", seed) for seed in range(2000)]
+    values = [{value.slot: value.value for value in heard.values} for _, heard in pairs]
+    shares = [sum(one[slot] != value for one in values) / len(values) for slot, _, value in wanted]
     assert shares == [pytest.approx(0.3, abs=0.04), pytest.approx(0.3, abs=0.04), 0]
-    assert "I want a red jacket under $50." in {one.text for one in heard}
-    assert {one.text[slice(*one.values[2].span)] for one in heard} == {"under $50"}
-    colors = {one.values[0].value for one in heard}
-    assert sum(channel.chance("color", "orange", color) for color in colors) == pytest.approx(1)
+    texts = {(said.text, heard.text) for said, heard in pairs}
+    assert ("I want an orange jacket under $50.", "I want a red jacket under $50.") in texts
+    chances = (Channel(statistics, 0.3).chance("color", "orange", color) for color in {one["color"] for one in values})
+    assert sum(chances) == pytest.approx(1)
 
 
-def test_left_and_right_swap(market):
-    description = Description(end="left", rank=1)
-    mention = Mention(kind=description.kind, role="target", span=(0, 16), description=description, objects=(3,))
-    said = Utterance(intent=Intent.INFORM_DISAMBIGUATE, text="The leftmost one.", objects=(3,), mentions=(mention,))
-    heard = Channel(market, 1).garble(said, random.Random(0))
-    assert (heard.text, heard.objects) == ("The rightmost one.", ())
-    assert (heard.mentions[0].span, heard.mentions[0].description.end) == ((0, 17), "right")
+def test_left_and_right_swap_in_the_same_sentence(statistics):
+    move = Move(Intent.INFORM_DISAMBIGUATE, targets=(Reference(Description(end="left", rank=1), (3,)),))
+    for seed in range(10):
+        said, heard = said_and_heard(statistics, 1, move, "{{ thing }}.", seed)
+        assert (heard.text, heard.objects) == (said.text.replace("left", "right"), ())
+        assert (heard.mentions[0].span, heard.mentions[0].description.end) == ((0, len(heard.text) - 1), "right")
 
 
 def test_a_held_out_pair_is_not_searched_for_by_mistake(small_corpus):

@@ -12,11 +12,11 @@ from ontology.matching import word_values
 from ontology.slots import Constraint
 from ontology.view import Box, SeenObject, View
 from paraphrase_ui.checker import Checker
-from paraphrase_ui.checker.english import expand, words_of
-from paraphrase_ui.checker.lexicon import Lexicon, Sense
-from paraphrase_ui.checker.reading import Reading
-from paraphrase_ui.checker.values import find_value
 from scenetalk.formats.simmc_catalog import read_catalogs
+from simulator.language.english.reading.cues import Reading
+from simulator.language.english.reading.lexicon import Lexicon, Sense
+from simulator.language.english.reading.values import find_value
+from simulator.language.english.reading.words import expand, words_of
 
 ROOT = Path(__file__).parents[1]
 DOMAINS = {name: load_domain(find_domain(name)) for name in ("fashion", "furniture")}

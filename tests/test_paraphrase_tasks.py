@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from ontology.description import Description
-from paraphrase_ui.plain_words import mention_details
 from paraphrase_ui.tasks import Task, dialog_key
 from scenetalk.formats.paraphrase_tasks import corpus_tasks
+from simulator.language import language_of
 
 
 def test_the_folder_holds_all_that_a_task_needs(pictured_corpus, run, tmp_path):
@@ -63,4 +63,4 @@ def test_every_label_has_its_instruction(small_corpus):
     ],
 )
 def test_details_are_in_plain_words(small_corpus, description, details):
-    assert mention_details(description, small_corpus.domains["fashion"]) == details
+    assert language_of(small_corpus.domains["fashion"]).details(description) == details

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontology.acts import Intent
+from ontology.flow import Move
 from ontology.records import InputError
 from ontology.slots import Constraint
 from scenetalk import ShopEnv
@@ -20,9 +21,8 @@ from scenetalk.evaluation.play.planner import planning_assistant, rehearse
 from scenetalk.evaluation.play.players import built_in_assistant
 from scenetalk.evaluation.play.records import Action
 from scenetalk.evaluation.play.results import Totals, episode_seeds, figures_of, mean_count, mean_of, play, share_of
-from simulator.belief import Guess, in_order
-from simulator.moves import Move
-from simulator.wishes import Wish
+from simulator.dialog.user_goal import UserGoal
+from simulator.planning.belief import Guess, in_order
 
 ASK, CART, SEARCH = Intent.ASK_GET, Intent.REQUEST_ADD_TO_CART, Intent.REQUEST_GET
 EXAMPLE = Path(__file__).parents[1] / "examples/play_assistant.py"
@@ -33,26 +33,26 @@ def env(small_corpus):
     return ShopEnv(small_corpus, meanings=True)
 
 
-def reach(env, intent, holds=lambda wish: True):
+def reach(env, intent, holds=lambda goal: True):
     """The observation with which the shopper opens a clear request of this sort."""
     assistant = RuleAssistant(env)
     for seed in range(2000):
         observation, info = env.reset(seed=seed)
         while "episode" not in info:
-            wish = env.shopper.wish
-            clear = not any(target.candidates for target in wish.request.targets)
-            if observation["meaning"].reacts_to is None and wish.request.intent is intent and clear and holds(wish):
-                return observation, wish
+            goal = env.shopper.goal
+            clear = not any(target.candidates for target in goal.request.targets)
+            if observation["meaning"].reacts_to is None and goal.request.intent is intent and clear and holds(goal):
+                return observation, goal
             observation, *_, info = env.step(assistant.reply(observation))
     raise AssertionError("no such request")
 
 
-def asks_one_price(wish):
-    return wish.request.requested == ("price",) and len(wish.request.objects) == 1
+def asks_one_price(goal):
+    return goal.request.requested == ("price",) and len(goal.request.objects) == 1
 
 
-def other_than(observation, wish):
-    return next(id_ for id_ in observation["boxes"] if id_ not in (*wish.request.objects, *observation["cart"]))
+def other_than(observation, goal):
+    return next(id_ for id_ in observation["boxes"] if id_ not in (*goal.request.objects, *observation["cart"]))
 
 
 def reply(act, objects=(), text=""):
@@ -82,14 +82,14 @@ def test_an_observation_gives_away_neither_the_goal_nor_any_look(small_corpus):
 
 
 def test_the_shopper_corrects_a_wrong_item_which_stays_in_the_cart(env):
-    observation, wish = reach(env, CART)
-    wrong = other_than(observation, wish)
+    observation, goal = reach(env, CART)
+    wrong = other_than(observation, goal)
     observation, reward, over, _, info = env.step(reply("CONFIRM:ADD_TO_CART", [wrong]))
     assert (info["verdict"], reward, over) == ("wrong", -26, False)
     assert observation["text"].startswith(("No", "That's not"))
-    observation, reward, _, _, info = env.step(reply("CONFIRM:ADD_TO_CART", wish.request.objects))
+    observation, reward, _, _, info = env.step(reply("CONFIRM:ADD_TO_CART", goal.request.objects))
     assert (info["verdict"], reward) == ("served", 9)
-    assert {wrong, *wish.request.objects} <= set(observation["cart"])
+    assert {wrong, *goal.request.objects} <= set(observation["cart"])
     while "episode" not in info:
         *_, info = env.step(None)
     assert "spoiled" in [goal.result for goal in info["episode"].goals]
@@ -97,8 +97,8 @@ def test_the_shopper_corrects_a_wrong_item_which_stays_in_the_cart(env):
 
 
 def test_the_shopper_answers_each_sort_of_question_and_then_gives_up(env):
-    observation, wish = reach(env, ASK, asks_one_price)
-    (meant,), other = wish.request.objects, other_than(observation, wish)
+    observation, goal = reach(env, ASK, asks_one_price)
+    (meant,), other = goal.request.objects, other_than(observation, goal)
     steps = [env.step(reply("REQUEST:DISAMBIGUATE", named)) for named in ([], [other], [meant, other], [meant], [])]
     assert [info["verdict"] for *_, info in steps] == ["open", "no", "choice", "yes", "open"]
     assert [(reward, over) for _, reward, over, _, _ in steps] == [(-1, 0), (-2, 0), (-1, 0), (-1, 0), (-11, 1)]
@@ -111,34 +111,34 @@ def test_the_shopper_answers_each_sort_of_question_and_then_gives_up(env):
 
 
 def test_a_question_that_names_half_the_view_learns_nothing_from_it(env):
-    observation, wish = reach(env, CART)
-    others = [id_ for id_ in observation["boxes"] if id_ not in wish.request.objects][:6]
-    questions = (reply("REQUEST:DISAMBIGUATE", named) for named in (others, [*others, *wish.request.objects]))
+    observation, goal = reach(env, CART)
+    others = [id_ for id_ in observation["boxes"] if id_ not in goal.request.objects][:6]
+    questions = (reply("REQUEST:DISAMBIGUATE", named) for named in (others, [*others, *goal.request.objects]))
     assert [env.step(question)[-1]["verdict"] for question in questions] == ["open", "open"]
 
 
 def test_the_shopper_goes_on_after_an_offer_of_many_objects(env):
-    def found(wish):
-        return wish.search(env.shopper.ground).found
+    def found(goal):
+        return goal.search(env.shopper.ground).found
 
-    def are_many_and_plain(wish):
+    def are_many_and_plain(goal):
         interest = env.shopper.interest("compare")
-        return sum(id_ in interest for id_ in found(wish)) > 3
+        return sum(id_ in interest for id_ in found(goal)) > 3
 
-    _, wish = reach(env, SEARCH, are_many_and_plain)
+    _, goal = reach(env, SEARCH, are_many_and_plain)
     shopper = env.shopper
-    offers = [id_ for id_ in found(wish) if id_ in shopper.interest("compare")]
+    offers = [id_ for id_ in found(goal) if id_ in shopper.interest("compare")]
     shopper.close_goal(Action(act="INFORM:GET", objects=offers), as_meant=True)
     shopper.agenda[:] = ["compare"] * 20
     assert max(len(shopper.open_goal().objects) for _ in range(20)) == 2
 
 
 def test_a_right_offer_with_a_false_price_misinforms(env):
-    def found(wish):
-        return wish.search(env.shopper.ground).found
+    def found(goal):
+        return goal.search(env.shopper.ground).found
 
-    _, wish = reach(env, SEARCH, found)
-    assert env.step(reply("INFORM:GET", found(wish)[:1], "This one is $1.23."))[-1]["verdict"] == "misinformed"
+    _, goal = reach(env, SEARCH, found)
+    assert env.step(reply("INFORM:GET", found(goal)[:1], "This one is $1.23."))[-1]["verdict"] == "misinformed"
 
 
 @pytest.mark.parametrize(
@@ -152,35 +152,35 @@ def test_a_right_offer_with_a_false_price_misinforms(env):
     ],
 )
 def test_facts_are_read_from_the_text(env, text, verdict):
-    observation, wish = reach(env, ASK, asks_one_price)
-    (id_,) = wish.request.objects
+    observation, goal = reach(env, ASK, asks_one_price)
+    (id_,) = goal.request.objects
     price = observation["catalog"].lookup([id_])[id_]["price"]
     *_, info = env.step(reply("INFORM:GET", [id_], text.format(id=id_, price=price, other=price + 3)))
     assert info["verdict"] == verdict
 
 
 def test_the_shopper_objects_only_to_offers_that_it_can_see_are_wrong(env):
-    def dearer(wish):
+    def dearer(goal):
         """Of the right sort and over the budget."""
-        if [wanted.slot for wanted in wish.constraints] != ["type", "price"]:
+        if [wanted.slot for wanted in goal.constraints] != ["type", "price"]:
             return None
-        noun, price = wish.constraints
+        noun, price = goal.constraints
         catalog = env.shopper.ground.appearance
         return next(
             (
                 id_
-                for id_ in sorted(env.shopper.ground.sight.plain)
+                for id_ in sorted(env.shopper.ground.in_view.plain)
                 if catalog.noun(id_) == noun.value and price.operator == "under"
                 if catalog.items[id_].attributes["price"] > price.value
             ),
             None,
         )
 
-    observation, wish = reach(env, SEARCH, lambda wish: dearer(wish) is not None)
-    right_sort = observation["catalog"].search({"type": wish.constraints[0].value})
+    observation, goal = reach(env, SEARCH, lambda goal: dearer(goal) is not None)
+    right_sort = observation["catalog"].search({"type": goal.constraints[0].value})
     other_sort = next(id_ for id_ in observation["boxes"] if id_ not in right_sort)
     assert env.step(reply("INFORM:GET", [other_sort]))[-1]["verdict"] == "wrong"
-    assert env.step(reply("INFORM:GET", [dearer(wish)]))[-1]["verdict"] == "misinformed"
+    assert env.step(reply("INFORM:GET", [dearer(goal)]))[-1]["verdict"] == "misinformed"
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_a_search_is_confirmed_by_its_words_and_not_by_a_turn_of_phrase(env, loo
     env.reset(seed=next(seed for seed in range(99) if env.scene_of(seed).domain == "fashion"))
     wanted = (Constraint(slot="type", value="coat"), Constraint(slot="pattern", value="checkered"))
     question = Action(act="REQUEST:DISAMBIGUATE", text=f"Just to check, a {look} coat?")
-    assert judge(question, Wish(Move(SEARCH, "browse"), wanted), env.shopper.ground) == verdict
+    assert judge(question, UserGoal(Move(SEARCH), wanted), env.shopper.ground) == verdict
 
 
 @pytest.mark.parametrize(
@@ -207,8 +207,8 @@ def test_a_malformed_reply_is_a_failed_turn(env, action):
 
 @pytest.mark.parametrize("form", [dict, json.dumps, lambda one: one | {"objects": np.array(one["objects"])}])
 def test_a_reply_may_come_as_programs_and_models_write_it(env, form):
-    _, wish = reach(env, CART)
-    action = {"act": "confirm:add_to_cart ", "objects": list(wish.request.objects), "text": None, "why": "asked"}
+    _, goal = reach(env, CART)
+    action = {"act": "confirm:add_to_cart ", "objects": list(goal.request.objects), "text": None, "why": "asked"}
     assert env.step(form(action))[-1]["verdict"] == "served"
 
 
@@ -286,8 +286,8 @@ def test_the_belief_is_as_sure_as_it_is_right(noisy):
     for seed in range(100):
         observation, info = env.reset(seed=seed)
         while "episode" not in info:
-            action, wish = assistant.reply(observation), env.shopper.wish
-            meant = Guess(tuple(sorted(wish.request.objects)), in_order(wish.constraints, "type"))
+            action, goal = assistant.reply(observation), env.shopper.goal
+            meant = Guess(tuple(sorted(goal.request.objects)), in_order(goal.constraints, "type"))
             guesses.append((assistant.chance, assistant.guess == meant))
             observation, *_, info = env.step(action)
     for low, high in ((0, 0.6), (0.6, 0.95), (0.95, 1)):

@@ -5,14 +5,7 @@ import pytest
 from ontology.dialog import SlotValue
 from ontology.domain import find_domain, load_domain
 from ontology.slots import Constraint
-from scenetalk.evaluation.play.claims import (
-    misquotes,
-    read,
-    says_a_falsehood,
-    takes_no_yes,
-    tells,
-    without_alternatives,
-)
+from simulator.language import language_of
 
 SHIRT = {
     "type": "shirt",
@@ -33,10 +26,10 @@ def fashion():
 
 def answer(domain, slot, text, items=(SHIRT,)):
     facts = [SlotValue(slot=name, value=value, span=None) for item in items for name, value in item.items()]
-    reading = read(text, domain)
-    if says_a_falsehood(reading, facts):
+    claims = language_of(domain).claims(text)
+    if claims.says_a_falsehood(facts):
         return "false"
-    return "told" if tells(reading, [fact for fact in facts if fact.slot == slot]) else "untold"
+    return "told" if claims.tells([fact for fact in facts if fact.slot == slot]) else "untold"
 
 
 @pytest.mark.parametrize(
@@ -79,9 +72,9 @@ def test_a_comparison_may_do_sums(fashion, gap, expected):
     [("Nothing in red, but we have hats.", False), ("None, sorry. Would blue do?", False), ("No blue coats.", True)],
 )
 def test_an_alternative_is_no_misquotation(fashion, text, misquoted):
-    assert misquotes(without_alternatives(read(text, fashion)), RED_COAT) == misquoted
+    assert language_of(fashion).claims(text).without_alternatives().misquotes(RED_COAT) == misquoted
 
 
 def test_an_open_or_either_or_question_gets_no_yes(fashion):
     questions = ("A red coat?", "A red or a blue coat?", "What sort of red coat?")
-    assert [takes_no_yes(read(text, fashion), RED_COAT) for text in questions] == [False, True, True]
+    assert [language_of(fashion).claims(text).asks_to_confirm(RED_COAT) for text in questions] == [True, False, False]

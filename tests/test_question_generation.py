@@ -17,15 +17,15 @@ from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.paraphrases import open_store
 from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.questions import about_searches, about_things, spans
-from scenetalk.evaluation.questions.generate import WORDING, Questioner, read_wording
+from scenetalk.evaluation.questions.generate import Questioner, read_wording
 from scenetalk.evaluation.questions.talk import Talk
 from scenetalk.formats.paraphrase_text import WordedCorpus, dialog_checker
 from scenetalk.formats.question_import import read_passages
 from scenetalk.formats.questions import friendsqa_entry, squad_entry
 from scenetalk.study import materials_of
-from simulator.appearance import Appearance
-from simulator.market import Market
-from simulator.selfplay import Simulator
+from simulator import Simulator
+from simulator.perception.appearance import Appearance
+from simulator.perception.statistics import CatalogStatistics
 from simulator.settings import DialogSettings
 
 
@@ -48,7 +48,7 @@ def dialogs(corpus):
 
 @pytest.fixture(scope="module")
 def questioner(corpus):
-    return Questioner(corpus, read_wording(), 0)
+    return Questioner(corpus, read_wording(None, corpus.domains.values()), 0)
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def passages(questioner, dialogs):
 
 
 def talk_of(corpus, dialog):
-    return Talk(dialog, Appearance(Market(corpus.domains[dialog.domain]), map(corpus.view, dialog.views)))
+    return Talk(dialog, Appearance(CatalogStatistics(corpus.domains[dialog.domain]), map(corpus.view, dialog.views)))
 
 
 @pytest.fixture(scope="module")
@@ -204,7 +204,7 @@ def test_a_place_that_a_paraphrase_moves_out_of_its_mention_is_not_asked_for(sma
 def test_nothing_rests_on_a_misheard_goal(small_corpus):
     views = [view for view in small_corpus.views() if view.scene == small_corpus.manifest.scenes[0].id]
     simulator = Simulator(small_corpus.domains[views[0].domain], DialogSettings(noise=0.2), {})
-    questioner, asked = Questioner(small_corpus, read_wording(), 0), 0
+    questioner, asked = Questioner(small_corpus, read_wording(None, small_corpus.domains.values()), 0), 0
     for dialog in (simulator.dialog(views, 0, index, "train") for index in range(40)):
         for question in questioner.passage(dialog).questions:
             outcomes = {dialog.goals[dialog.turns[one.utterance // 2].goal].outcome for one in question.answers}
@@ -253,6 +253,6 @@ def test_another_domain_with_wording_of_its_own(run, tmp_path):
 
 
 def test_the_wording_names_no_product(small_corpus):
-    words = set(WORDING.read_text(encoding="utf-8").lower().split())
+    words = set(str(read_wording(None, small_corpus.domains.values()).rules).lower().split())
     nouns = {item.attributes[domain.noun] for domain in small_corpus.domains.values() for item in domain.items.values()}
     assert not words & nouns

@@ -6,13 +6,13 @@ from ontology.acts import Intent
 from ontology.catalog import Item
 from ontology.description import Description
 from ontology.domain import find_domain, load_domain
+from ontology.flow import Move, Reference
 from ontology.view import Box, SeenFixture, SeenObject, View
-from simulator.appearance import Appearance
-from simulator.ground import Ground
-from simulator.market import Market
-from simulator.moves import Move, Reference
-from simulator.resolver import resolve
-from simulator.sight import Sight
+from simulator.perception.appearance import Appearance
+from simulator.perception.statistics import CatalogStatistics
+from simulator.perception.views import PerceivedView
+from simulator.reference.common_ground import CommonGround
+from simulator.reference.resolver import resolve
 
 FASHION = load_domain(find_domain("fashion"))
 JACKET = ("type", "jacket")
@@ -34,12 +34,12 @@ def ground_of(*things):
     ]
     objects = [SeenObject(id=n, item=str(n), **seen) for n, (_, seen) in enumerate(things)]
     view = View(id="v", scene="s", domain="fashion", width=1280, height=720, objects=objects, fixtures=rails)
-    return Ground(Appearance(Market(domain), [view]), Sight(view, domain))
+    return CommonGround(Appearance(CatalogStatistics(domain), [view]), PerceivedView(view, domain))
 
 
 def offer(ground, *objects):
     targets = tuple(Reference(Description(), (id_,)) for id_ in objects)
-    ground.finish_goal([(Move(Intent.REQUEST_GET, ""), Move(Intent.INFORM_GET, "", targets=targets))])
+    ground.finish_goal([(Move(Intent.REQUEST_GET), Move(Intent.INFORM_GET, targets=targets))])
 
 
 def test_blue_also_fits_dark_blue():
@@ -96,7 +96,7 @@ def test_a_garment_seen_edge_on_is_a_rival_but_is_never_meant():
     edge_on = thing(pose="side", left=300)
     edge_on[1]["box"] = Box(left=300, top=200, width=30, height=200)
     ground = ground_of(thing(), edge_on)
-    assert (ground.sight.plain, ground.sight.noticeable) == ({0}, {0, 1})
+    assert (ground.in_view.plain, ground.in_view.noticeable) == ({0}, {0, 1})
 
 
 def test_a_word_covers_one_way_only():
@@ -112,8 +112,8 @@ def test_sorts_of_table_are_told_apart():
 
 def test_objects_offered_in_one_mention_have_no_order():
     ground = ground_of(thing(), thing(color="red", left=300))
-    together = Move(Intent.INFORM_GET, "", targets=(Reference(Description(count=2), (0, 1)),))
-    ground.finish_goal([(Move(Intent.REQUEST_GET, ""), together)])
+    together = Move(Intent.INFORM_GET, targets=(Reference(Description(count=2), (0, 1)),))
+    ground.finish_goal([(Move(Intent.REQUEST_GET), together)])
     assert resolve(Description(history="shown", rank=1), ground) is None
 
 

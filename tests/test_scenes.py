@@ -13,7 +13,7 @@ from scenegen.outline import gap, rectangle
 from scenegen.plan import floor_plan
 from scenegen.stage import Stage
 from scenegen.studio import PictureSettings, SceneSettings, Studio
-from simulator.sight import is_plain
+from simulator.perception.views import is_plain
 
 SETTINGS = SceneSettings(cameras=4, width=320, height=180)
 STORES = [(name, path.stem) for name in ("fashion", "furniture") for path in sorted(find_domain(name).glob("stores/*"))]

@@ -11,7 +11,7 @@ from ontology.acts import Intent
 from ontology.description import MentionKind
 from ontology.records import InputError
 from ontology.splits import HeldOut
-from simulator.selfplay import Simulator
+from simulator import Simulator
 from simulator.settings import DialogSettings
 
 
@@ -85,11 +85,11 @@ def test_the_matched_set_is_balanced(dialogs):
 
 
 def test_the_assistant_serves_what_the_shopper_meant(dialogs):
-    for dialog in dialogs:
-        for turn, following in pairwise(dialog.turns):
-            if turn.user.ambiguous_mention:
-                assert following.user.intent is Intent.INFORM_DISAMBIGUATE
-                assert set(following.call.objects) == set(turn.user.objects)
+    asked = [pair for dialog in dialogs for pair in pairwise(dialog.turns) if pair[0].user.ambiguous_mention]
+    assert len(asked) > 100
+    for turn, following in asked:
+        assert following.user.intent is Intent.INFORM_DISAMBIGUATE
+        assert set(following.call.objects) == set(turn.user.objects)
 
 
 def test_a_counted_plural_means_objects_of_one_fixture(scenes):
@@ -105,7 +105,9 @@ def test_a_counted_plural_means_objects_of_one_fixture(scenes):
 
 
 def test_the_turn_limit_never_leaves_a_question_open(scenes):
-    for dialog in play(scenes, 20, max_turns=3, matched=1.0):
+    short = play(scenes, 20, max_turns=3, matched=1.0)
+    assert any(turn.user.ambiguous_mention for dialog in short for turn in dialog.turns[1:])
+    for dialog in short:
         assert len(dialog.turns) <= 3
         assert dialog.turns[-1].assistant.intent is not Intent.REQUEST_DISAMBIGUATE
 

@@ -7,14 +7,14 @@ import pytest
 from ontology.domain import Grammar, built_in_domains, find_domain, read_grammar
 from ontology.records import InputError
 from ontology.slots import Slot
-from simulator.english import finish, mark, with_article
-from simulator.grammar import Speaker, Voice
-from simulator.templates import compile_template
+from simulator.language.english.writing.agreement import finish, mark, with_article
+from simulator.language.grammar import Expander, WeightedGrammar
+from simulator.language.templates import compile_template
 
 
 def say(template, seed=0, **variables):
-    voice = Voice(Grammar(rules={"rule": {"plain": (template,)}}), {})
-    return Speaker(voice, random.Random(seed)).say("rule", variables)
+    voice = WeightedGrammar(Grammar(rules={"rule": {"plain": (template,)}}), {})
+    return Expander(voice, random.Random(seed)).say("rule", variables)
 
 
 def test_choices_nest():

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from string import ascii_uppercase
 from typing import Literal
 
+from ontology.dialog import Speaker
 from ontology.records import Record
 from ontology.view import Box
 from paraphrase_ui.files.names import SPEAKER_NAMES, line_name, task_name
-from paraphrase_ui.plain_words import Speaker
 from paraphrase_ui.tasks import KeptMention, Task, TaskTurn, TaskUtterance
 
 GUIDELINES = (

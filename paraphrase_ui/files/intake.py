@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ontology.dialog import Dialog
+from ontology.dialog import Dialog, Speaker
 from paraphrase_ui.checker import Checker
 from paraphrase_ui.files.names import line_name, parse_line_name
 from paraphrase_ui.files.results import Answer
-from paraphrase_ui.plain_words import Speaker
 from paraphrase_ui.store import Texts
 
 _CELL_ERROR = re.compile(r"#[A-Z/0]+[?!]|#N/A|Err:\d+")

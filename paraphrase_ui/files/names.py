@@ -2,8 +2,8 @@
 
 import re
 
+from ontology.dialog import Speaker
 from ontology.tables import name_key
-from paraphrase_ui.plain_words import Speaker
 
 SPEAKER_NAMES: dict[Speaker, str] = {"user": "shopper", "assistant": "assistant"}
 

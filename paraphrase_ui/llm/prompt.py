@@ -6,9 +6,9 @@ It gets one line at a time and no example: a small model answers a dialog, and c
 import re
 from collections.abc import Sequence
 
+from ontology.dialog import Speaker
 from paraphrase_ui.debris import has_debris
 from paraphrase_ui.llm.model import Message
-from paraphrase_ui.plain_words import Speaker
 
 INSTRUCTION = (
     "You are a text rewriter. Rewrite the {}'s line in different words. "

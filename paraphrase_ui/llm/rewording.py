@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ontology.dialog import Dialog
+from ontology.dialog import Dialog, Speaker
 from ontology.domain import Domain
 from ontology.view import View
 from paraphrase_ui.checker import Checker
 from paraphrase_ui.llm.ledger import Ledger, Place
 from paraphrase_ui.llm.model import CUT_OFF, FINISHED, Message, Model, Reply
 from paraphrase_ui.llm.prompt import is_more_than_a_line, line_in, opening, retry
-from paraphrase_ui.plain_words import Speaker
 from paraphrase_ui.store import Paraphrase, Store
 from paraphrase_ui.tasks import dialog_key
 

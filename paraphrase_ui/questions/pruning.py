@@ -10,9 +10,9 @@ from pydantic import Field
 
 from ontology.questions import Question, exact_match, question_id, token_f1
 from ontology.records import Record
-from paraphrase_ui.checker.copying import content_words
 from paraphrase_ui.questions.rules import Response
 from paraphrase_ui.study.plan import Rules
+from simulator.language import content_words
 
 Fate = Literal["kept", "unanswerable", "much revised", "disagreed"]
 

@@ -8,21 +8,13 @@ from itertools import combinations
 from ontology.questions import Answer, Kind, Passage, Question, normalized
 from ontology.records import Record
 from paraphrase_ui.characters import has_invisible_characters
-from paraphrase_ui.checker.copying import content_words
+from simulator.language import content_words, has_question_word
 
 LEAST_KINDS = 4
 LEAST_WORDS = 2
 MOST_ANSWERS = 10
 COPIED_SHARE = 0.8  # of a question's words, found in order in one line
 COPIED_RUN = 16  # words in a row; a question may need the whole name of an item, which can have 14
-KIND_WORDS: dict[Kind, tuple[str, ...]] = {
-    "what": ("what", "which"),
-    "where": ("where",),
-    "who": ("who", "whom", "whose"),
-    "when": ("when",),
-    "why": ("why",),
-    "how": ("how",),
-}
 
 _LETTERS = r'[^\s.,!?;:"()\u201c\u201d\u2014\u2026]'
 WORD = re.compile(rf"({_LETTERS}+(?:(?<=\d)[.,:](?=\d){_LETTERS}+)*)")  # what a worker can select: $1,299.50 is one
@@ -64,7 +56,7 @@ def answering_problems(passage: Passage, question: Question, response: Response)
 def _question_problems(passage: Passage, kind: Kind, text: str) -> Iterator[str]:
     if problems := list(_wording_problems(passage, text, "question")):
         yield from problems
-    elif set(KIND_WORDS[kind]).isdisjoint(content_words(text)):
+    elif not has_question_word(text, kind):
         yield f"A {kind} question needs the word “{kind}”."
 
 

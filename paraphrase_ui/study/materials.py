@@ -6,11 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ontology.dialog import Dialog, Utterance
+from ontology.dialog import Dialog, Speaker, Utterance
 from ontology.domain import Domain
 from ontology.view import View
 from paraphrase_ui.checker import Checker, Verdict
-from paraphrase_ui.plain_words import Speaker
 from paraphrase_ui.store import Texts
 
 

@@ -13,10 +13,7 @@ from ontology.records import InputError
 from scenetalk.corpus.files import output_file
 from scenetalk.formats.pomdp.alpha import write_alpha
 from scenetalk.formats.pomdp.reader import read_pomdp
-from simulator.planning.planners import PLANNERS
-from simulator.planning.policies import VectorPolicy
-from simulator.planning.problem import UnsolvableError
-from simulator.planning.solving import solve
+from simulator.planning import PLANNERS, UnsolvableError, VectorPolicy, solve
 
 LEAST_READING = 1  # second, so that a small file has an answer however little time is given
 MEANINGS = {

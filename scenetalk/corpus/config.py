@@ -11,7 +11,7 @@ from ontology.records import AnyRecord, InputError, Record, parse_record, read_t
 from ontology.splits import HeldOut
 from scenegen.studio import PictureSettings, SceneSettings
 from scenetalk.corpus.presets import PRESETS
-from simulator.settings import DialogSettings
+from simulator import DialogSettings
 
 MAX_SCENES = 100_000
 MAX_DIALOGS = 20_000_000

@@ -31,9 +31,8 @@ from scenetalk.corpus.plan import default_scene_count, plan_imported_scenes, pla
 from scenetalk.corpus.reader import Corpus, read_record, started_recipe
 from scenetalk.corpus.sources import kept_of
 from scenetalk.corpus.versions import current_versions, is_current
-from simulator.grammar import check_templates
-from simulator.selfplay import can_talk_about
-from simulator.settings import DialogSettings
+from simulator import DialogSettings, can_talk_about
+from simulator.language import check_templates
 
 Source = bytes | Path
 

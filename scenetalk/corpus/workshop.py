@@ -13,8 +13,7 @@ from ontology.view import View
 from scenegen.studio import Scene, SceneSettings, Shot, Studio
 from scenetalk.corpus.held_out import stock_rules
 from scenetalk.corpus.manifest import MANIFEST, PlannedScene, Recipe
-from simulator.selfplay import Simulator, can_talk_about
-from simulator.settings import DialogSettings
+from simulator import DialogSettings, Simulator, can_talk_about
 
 MAX_DRAWS = 8
 

@@ -27,7 +27,7 @@ from scenegen.studio import SceneSettings, Studio
 from scenetalk.corpus.sources import kept_of
 from scenetalk.corpus.summary import counted
 from scenetalk.domains.phrases import phrase_faults, trial_dialogs
-from simulator.selfplay import can_talk_about
+from simulator import can_talk_about
 
 PARTS = ("slots", "catalog", "phrases", "looks", "stores", "dialogs")
 MOST_LOOK_FAULTS = 50

@@ -11,9 +11,8 @@ from ontology.domain import NEUTRAL, Domain, Grammar, Schema, read_grammar, read
 from ontology.records import InputError
 from ontology.view import View
 from scenetalk.evaluation.check import dialog_faults
-from simulator.selfplay import Simulator
-from simulator.settings import DialogSettings
-from simulator.templates import compile_template
+from simulator import DialogSettings, Simulator
+from simulator.language import compile_template
 
 TRIAL_DIALOGS = 60  # for each of the two grammars
 SLOT_RULES = ("want", "fact", "wonder", "dropped", "ask", "compare", "compare.apart", "similar.shared")

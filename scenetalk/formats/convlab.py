@@ -9,12 +9,12 @@ from ontology.acts import Intent
 from ontology.dialog import Dialog, SlotValue, Turn, Utterance
 from ontology.domain import Domain
 from ontology.slots import Attribute
-from paraphrase_ui.plain_words import PURPOSES
 from scenetalk.corpus.files import atomic_open, atomic_write
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.frames import by_slot, candidates, condition_text, heard_field
 from scenetalk.formats.output import Exported, Json, json_chunks, write_json
 from scenetalk.formats.paraphrase_text import WordedCorpus, source_field
+from simulator.language import language_of
 
 NAME = "scenetalk_dialogs"  # ConvLab imports the folder of this name, so it must differ from our package's
 SPLIT_NAMES = {"dev": "validation", "teststd": "test"}
@@ -159,7 +159,8 @@ def _ontology(domains: Mapping[str, Domain], speakers: Speakers) -> Json:
         # ConvLab reads these as Python, not JSON.
         act = {"user": "user" in who, "system": "system" in who, "intent": intent, "domain": domain, "slot": slot}
         acts[group].append(repr(act))
-    intents = {intent.value: meaning for intent, meaning in PURPOSES.items()}
+    language = language_of(next(iter(domains.values())))
+    intents = {intent.value: meaning for intent, meaning in language.intents.items()}
     intents[Intent.INFORM_GET.value] += " The assistant offers items or gives facts."
     intents[DROP_INTENT] = "The shopper no longer cares about a slot."
     return {

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
-from ontology.dialog import Dialog, Turn, Utterance
+from ontology.dialog import Dialog, Speaker, Turn, Utterance
 from ontology.records import InputError
 from paraphrase_ui.checker import Checker
-from paraphrase_ui.plain_words import Speaker
 from paraphrase_ui.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.paraphrases import read_store

@@ -1,1 +1,8 @@
 """Planning under uncertainty: a POMDP, and four ways to find a policy for it."""
+
+from simulator.planning.belief import Belief, Guess, Search, in_order
+from simulator.planning.planners import PLANNERS
+from simulator.planning.policies import VectorPolicy
+from simulator.planning.problem import Floats, Indices, Problem, UnsolvableError
+from simulator.planning.solving import solve
+from simulator.planning.summary import BANDS, CHOICES, Choice, Step, SummaryPolicy, Tally

@@ -19,14 +19,12 @@ def names(slot: Slot, said: str, value: str) -> bool:
 
 
 def resembles(slot: Slot, said: str, value: str) -> bool:
-    if value in slot.covered_by(said):
-        return True
-    for group in slot.alike:
-        if said in group and (value in group or (slot.shades and last_word(value) in group)):
-            return True
-    if slot.shades:
-        return value == last_word(said)
-    return said in value.split() or value in said.split()
+    """One of the four ways in which docs/labels.md lets a person take the item's value for the one said."""
+    mixed_up_with = {other for group in slot.alike if said in group for other in group}
+    item_is_called = {value, last_word(value)} if slot.shades else {value}
+    is_plainer_shade = slot.shades and last_word(said) == value
+    shares_a_word = not slot.shades and any(one in other.split() for one, other in ((said, value), (value, said)))
+    return bool(mixed_up_with & item_is_called) or value in slot.covered_by(said) or is_plainer_shade or shares_a_word
 
 
 def values_of(item: Item, slot_name: str) -> tuple[str, ...]:

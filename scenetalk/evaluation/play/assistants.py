@@ -4,19 +4,13 @@ import random
 from abc import ABC, abstractmethod
 
 from ontology.acts import Intent
+from ontology.flow import Heard
 from ontology.streams import stream
 from scenetalk.evaluation.play.env import ShopEnv
 from scenetalk.evaluation.play.records import ACTS, Action, Meaning, Observation
-from scenetalk.evaluation.play.replies import Replies
 from scenetalk.formats.frames import attribute_text
-from simulator.assistant import MOST_OPTIONS
-from simulator.belief import Guess, Search, in_order
-from simulator.fit import Ids
-from simulator.ground import Ground
-from simulator.moves import Heard
-from simulator.resolver import is_clear, resolve
-from simulator.searching import updated
-from simulator.selfplay import ASSISTANT_STYLE
+from simulator import MOST_OPTIONS, CommonGround, LiveReplies, Reply, is_clear, resolve, updated
+from simulator.planning import Guess, Search, in_order
 
 
 def _stream_for(observation: Observation) -> random.Random:
@@ -49,35 +43,39 @@ class ParsingAssistant(ABC):
         meaning = observation["meaning"]
         if meaning.reacts_to is None:
             self.request = meaning.heard
-        voice = self.env.simulator(meaning.ground.appearance.domain.name).voice(ASSISTANT_STYLE, self.env.split)
-        replies = Replies(meaning.ground, observation["catalog"], voice, _stream_for(observation))
-        return self.decide(meaning, replies, opening=not observation["history"])
+        rng, simulator = _stream_for(observation), self.env.simulator(meaning.ground.appearance.domain.name)
+        move, call, _ = self.decide(meaning, LiveReplies(meaning.ground, rng), opening=not observation["history"])
+        if call:
+            observation["catalog"].calls.append(call)
+        said = simulator.language.assistant_says(move, simulator.grammar(self.env.split), rng)
+        objects = tuple(id_ for reference in move.targets + move.options for id_ in reference.objects)
+        return Action(act=move.intent, objects=objects, text=said.text)
 
     @abstractmethod
-    def decide(self, meaning: Meaning, replies: Replies, opening: bool) -> Action: ...
+    def decide(self, meaning: Meaning, replies: LiveReplies, opening: bool) -> Reply: ...
 
 
 class RuleAssistant(ParsingAssistant):
     """Takes the last words at face value, and asks only if they fit too many objects or none."""
 
     _search: Search = ()
-    _options: Ids | None = None
+    _options: frozenset[int] | None = None
     _guess: Guess
 
-    def decide(self, meaning: Meaning, replies: Replies, opening: bool) -> Action:
+    def decide(self, meaning: Meaning, replies: LiveReplies, opening: bool) -> Reply:
         heard = meaning.heard
         if opening:
             self._search = ()
         if meaning.reacts_to == "yes" and not heard.constraints:
-            return replies.act(self.request, self._guess)
+            return replies.act(self.request, *self._guess)
         readings = self._readings(meaning)
-        objects = tuple(sorted(Ids().union(*readings)))
+        objects = tuple(sorted(frozenset().union(*readings)))
         counts = [description.count for description in heard.descriptions]
         if meaning.reacts_to == "yes":
             objects = self._guess.objects
         elif not all(map(is_clear, counts, readings)) or len(objects) < sum(map(len, readings)):
             if counts == [1] and 1 < len(objects) <= MOST_OPTIONS and not heard.constraints:
-                self._options = Ids(objects)
+                self._options = frozenset(objects)
                 return replies.offer_choice(objects)
             return replies.ask()
         carried = self._search if heard.intent is Intent.INFORM_REFINE else ()
@@ -87,16 +85,16 @@ class RuleAssistant(ParsingAssistant):
             self._search = search
         return self._when_clear(meaning, replies)
 
-    def _when_clear(self, meaning: Meaning, replies: Replies) -> Action:
-        return replies.act(self.request, self._guess)
+    def _when_clear(self, meaning: Meaning, replies: LiveReplies) -> Reply:
+        return replies.act(self.request, *self._guess)
 
-    def _readings(self, meaning: Meaning) -> list[Ids]:
+    def _readings(self, meaning: Meaning) -> list[frozenset[int]]:
         ground = meaning.ground
         if meaning.reacts_to:
-            ground = Ground(ground.appearance, ground.sight)  # a follow-up needs nothing but the view
+            ground = CommonGround(ground.appearance, ground.in_view)  # a follow-up needs nothing but the view
         among = self._options if meaning.reacts_to == "choice" else None
         return [
-            (among and resolve(description, ground, among)) or resolve(description, ground) or Ids()
+            (among and resolve(description, ground, among)) or resolve(description, ground) or frozenset()
             for description in meaning.heard.descriptions
         ]
 
@@ -104,7 +102,7 @@ class RuleAssistant(ParsingAssistant):
 class ConfirmingAssistant(RuleAssistant):
     """Acts only on a yes."""
 
-    def _when_clear(self, meaning: Meaning, replies: Replies) -> Action:
+    def _when_clear(self, meaning: Meaning, replies: LiveReplies) -> Reply:
         if meaning.reacts_to == "yes":
-            return replies.act(self.request, self._guess)
-        return replies.confirm(self._guess)
+            return replies.act(self.request, *self._guess)
+        return replies.confirm(*self._guess)

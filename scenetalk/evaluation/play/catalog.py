@@ -7,10 +7,8 @@ from typing import TypeVar, get_args
 from ontology.dialog import ApiCall
 from ontology.records import InputError, parse_record
 from ontology.slots import Attribute, Constraint, Operator
-from paraphrase_ui.checker.english import words_of
-from paraphrase_ui.checker.lexicon import lexicon_of
-from simulator.catalog_api import CatalogApi
-from simulator.ground import Ground
+from simulator import CatalogApi, CommonGround
+from simulator.language import language_of
 
 T = TypeVar("T")
 Wanted = Mapping[str, object]  # {"color": "red", "price": {"under": 50}, "rating": "well-rated"}
@@ -20,7 +18,7 @@ BOUNDS = tuple(operator for operator in get_args(Operator) if operator != "grade
 class Catalog:
     """It covers the objects in view. A call that makes no sense raises `InputError`."""
 
-    def __init__(self, ground: Ground) -> None:
+    def __init__(self, ground: CommonGround) -> None:
         self._domain = domain = ground.appearance.domain
         self._api, self._objects = CatalogApi(domain, ground), ground.appearance.everything
         self.slots = domain.slots
@@ -73,9 +71,7 @@ class Catalog:
         slot = self.slots[name]
         if value is None or isinstance(value, list | tuple | Mapping):
             raise InputError(f"{name} takes one word or number")
-        # The shopper says "couches" where the catalog has "sofa".
-        senses = lexicon_of(self._domain).senses.get(words_of(str(value)), ())
-        meant = next((one.meaning for one in senses if one.slot == name and one.kind != "name"), str(value))
+        meant = language_of(self._domain).value_called(name, str(value))
         if operator == "is" and slot.kind != "number":
             return Constraint(slot=name, value=meant)
         if operator == "is" and meant in slot.grades:

@@ -11,6 +11,7 @@ import orjson
 from ontology.acts import Intent
 from ontology.dialog import Utterance
 from ontology.domain import NEUTRAL, read_grammar
+from ontology.flow import Move
 from ontology.records import InputError, parse_record
 from ontology.streams import stream
 from paraphrase_ui.tasks import frame_size
@@ -19,27 +20,30 @@ from scenetalk.corpus.reader import CACHED_SCENES, Corpus
 from scenetalk.evaluation.play.catalog import Catalog
 from scenetalk.evaluation.play.judging import can_be_met, judge
 from scenetalk.evaluation.play.records import (
-    ENDS_GOAL,
     Action,
     Episode,
-    Line,
+    HistoryEntry,
     Meaning,
     Observation,
     PlayedGoal,
     PlayedTurn,
     Result,
-    Verdict,
 )
-from scenetalk.evaluation.play.shopper import LiveShopper
 from scenetalk.formats.pictures import boxes_of
-from simulator.noise import meaning_of
-from simulator.selfplay import Simulator, Stage
-from simulator.settings import DialogSettings
-from simulator.shopper import GOAL_OF
+from simulator import (
+    ENDS_GOAL,
+    GOAL_OF,
+    DialogSettings,
+    JudgedReply,
+    Judgement,
+    LiveShopper,
+    Simulator,
+    Visit,
+)
 
 PATIENCE, MOST_PATIENCE = 5, 20
 TURN, WRONG_ITEM, GIVING_UP = -1, -20, -10
-REWARDS: dict[Verdict, int] = {
+REWARDS: dict[Judgement, int] = {
     "served": 10,
     "misinformed": -5,
     "wrong": -5,
@@ -80,7 +84,7 @@ class ShopEnv:
             raise InputError(f'{self.corpus.path}: no scene is in the split "{split}"; name one of {splits}')
         self.scenes = self.scenes or list(scenes)
         self.simulator = cache(self._open_simulator)
-        self._stage = lru_cache(CACHED_SCENES)(self._set_stage)
+        self._visit = lru_cache(CACHED_SCENES)(self._visit_to)
         self._seeds = stream(0, "episodes")
         self._playing = False
 
@@ -99,11 +103,13 @@ class ShopEnv:
         else:
             seed, self._seeds = int(seed), stream(int(seed), "episodes")
         self._scene = scene = self.scene_of(seed)
-        self.shopper = LiveShopper(self.simulator(scene.domain), self._stage(scene), scene.split, seed)
+        self.shopper = LiveShopper(self._visit(scene), seed)
         self._turns: list[PlayedTurn] = []
         self._goals: list[PlayedGoal] = []
         self._playing = True
-        return self._open_goal(), {"seed": seed}
+        opening = self.shopper.next_move(None)
+        assert opening is not None
+        return self._hear(opening, None), {"seed": seed}
 
     def step(self, action: object) -> tuple[Observation, float, bool, bool, Info]:
         """Episodes end by themselves, so none is truncated. At the end, `info["episode"]` has the transcript."""
@@ -112,16 +118,12 @@ class ShopEnv:
         turn = self._play(action)
         self._turns.append(turn)
         info: Info = {"verdict": turn.verdict, "fault": turn.fault}
-        reply, shopper = turn.reply, self.shopper
-        if reply and turn.verdict in ENDS_GOAL:
+        ends_goal, reply = turn.verdict in ENDS_GOAL, turn.reply
+        if ends_goal or not self._turns_left:
             self._finish_goal(turn)
-            shopper.close_goal(reply, as_meant=turn.verdict == "served")
-            if not shopper.is_done:
-                return self._open_goal(), turn.reward, False, False, info
-        elif self._turns_left:
-            return self._hear(shopper.follow_up(reply, turn.verdict), turn.verdict), turn.reward, False, False, info
-        else:
-            self._finish_goal(turn)
+        judged = JudgedReply(turn.verdict, reply.act, reply.objects) if reply else JudgedReply(turn.verdict)
+        if (ends_goal or self._turns_left) and (move := self.shopper.next_move(judged)):
+            return self._hear(move, None if ends_goal else turn.verdict), turn.reward, False, False, info
         self._playing = False
         info["episode"] = episode = self._episode()
         return self._observe(episode.farewell), turn.reward, True, False, info
@@ -136,27 +138,30 @@ class ShopEnv:
         held_out = self.corpus.manifest.settings.held_out
         return Simulator(domain.model_copy(update={"grammar": grammar}), self._settings, held_out)
 
-    def _set_stage(self, scene: PlannedScene) -> Stage:
+    def _visit_to(self, scene: PlannedScene) -> Visit:
         views = [self.corpus.view(view) for view in self.corpus.manifest.views[scene.id]]
-        return Stage(self.simulator(scene.domain).market, views)
+        return self.simulator(scene.domain).visit(views, scene.split)
 
-    def _open_goal(self) -> Observation:
-        self._turns_left = self.patience
-        return self._hear(self.shopper.open_goal(), None)
+    def _say(self, move: Move, garbled: Move | None) -> tuple[Utterance, Utterance | None]:
+        simulator = self.simulator(self._scene.domain)
+        grammar = simulator.grammar(self.split, self.shopper.style)
+        return simulator.language.shopper_says(move, garbled, grammar, self.shopper.rng)
 
-    def _hear(self, said: Utterance, reacts_to: Verdict | None) -> Observation:
-        shopper = self.shopper
-        rng = stream(shopper.seed, "noise", len(self._goals), self._turns_left)
-        self._said, self._heard = said, shopper.simulator.channel.garble(said, rng) if self.noise else None
-        observation = self._observe((self._heard or said).text)
+    def _hear(self, move: Move, reacts_to: Judgement | None) -> Observation:
+        if reacts_to is None:
+            self._turns_left = self.patience
+        rng = stream(self.shopper.seed, "noise", len(self._goals), self._turns_left)
+        garbled = self.simulator(self._scene.domain).channel.garble(move, rng)
+        self._said, self._heard = self._say(move, garbled)
+        observation = self._observe((self._heard or self._said).text)
         if self.meanings:
-            heard = meaning_of(self._heard or said)
-            observation["meaning"] = Meaning(heard, reacts_to, copy(shopper.ground), self._turns_left)
+            heard = (garbled or move).as_heard()
+            observation["meaning"] = Meaning(heard, reacts_to, copy(self.shopper.ground), self._turns_left)
         return observation
 
     def _observe(self, text: str) -> Observation:
         ground = self.shopper.ground
-        view, self._catalog = ground.sight.view, Catalog(ground)
+        view, self._catalog = ground.in_view.view, Catalog(ground)
         return {
             "text": text,
             "history": [line for turn in self._turns for line in _lines_of(turn)],
@@ -169,7 +174,7 @@ class ShopEnv:
         }
 
     def _play(self, given: object) -> PlayedTurn:
-        wish, ground = self.shopper.wish, self.shopper.ground
+        goal, ground = self.shopper.goal, self.shopper.ground
         action, fault, wrong_items = None, None, tuple[int, ...]()
         try:
             action = self._parsed(given)
@@ -177,14 +182,14 @@ class ShopEnv:
             fault = f"{error}. It was: {given!r:.{QUOTED}}"
         if action and action.act is Intent.CONFIRM_ADD_TO_CART:
             added = tuple(id_ for id_ in action.objects if id_ not in ground.cart)
-            asked = wish.request.objects if wish.request.intent is Intent.REQUEST_ADD_TO_CART else ()
+            asked = goal.request.objects if goal.request.intent is Intent.REQUEST_ADD_TO_CART else ()
             wrong_items, ground.cart = tuple(id_ for id_ in added if id_ not in asked), ground.cart + added
-        verdict = judge(action, wish, ground) if action else "malformed"
+        verdict = judge(action, goal, ground) if action else "malformed"
         self._turns_left -= 1
         gives_up = not self._turns_left and verdict not in ENDS_GOAL
         asks = action is not None and action.act is Intent.REQUEST_DISAMBIGUATE
         return PlayedTurn(
-            view=ground.sight.view.id,
+            view=ground.in_view.view.id,
             goal=len(self._goals),
             user=self._said,
             heard=self._heard.text if self._heard else None,
@@ -203,20 +208,20 @@ class ShopEnv:
         except orjson.JSONDecodeError as error:
             raise InputError("reply: not JSON") from error
         seen = {one.id for view in {turn.view for turn in self._turns} for one in self.corpus.view(view).objects}
-        seen.update(self.shopper.ground.sight.ids)
+        seen.update(self.shopper.ground.in_view.ids)
         if unseen := [id_ for id_ in action.objects if id_ not in seen]:
             raise InputError(f"reply: objects: no box has had the id {unseen[0]}")
         return action
 
     def _finish_goal(self, last: PlayedTurn) -> None:
-        wish, ground = self.shopper.wish, self.shopper.ground
+        goal, ground = self.shopper.goal, self.shopper.ground
         offered = last.verdict == "served" and last.reply is not None and bool(last.reply.objects)
-        possible = offered or can_be_met(wish, ground)
+        possible = offered or can_be_met(goal, ground)
         result: Result = "misinformed" if last.verdict == "misinformed" else "gave_up"
         if last.verdict == "served":
             spoiled = any(turn.wrong_items for turn in self._turns if turn.goal == last.goal)
             result = "spoiled" if spoiled else "met" if possible else "declined"
-        self._goals.append(PlayedGoal(kind=GOAL_OF[wish.request.intent], can_be_met=possible, result=result))
+        self._goals.append(PlayedGoal(kind=GOAL_OF[goal.request.intent], can_be_met=possible, result=result))
 
     def _episode(self) -> Episode:
         shopper, scene = self.shopper, self._scene
@@ -228,12 +233,12 @@ class ShopEnv:
             style=shopper.style,
             goals=tuple(self._goals),
             turns=tuple(self._turns),
-            farewell=shopper.farewell(content=self._goals[-1].result != "gave_up"),
+            farewell=self._say(shopper.farewell(content=self._goals[-1].result != "gave_up"), None)[0].text,
         )
 
 
-def _lines_of(turn: PlayedTurn) -> tuple[Line, Line]:
-    answer: Line = {"speaker": "assistant", "text": ""}
+def _lines_of(turn: PlayedTurn) -> tuple[HistoryEntry, HistoryEntry]:
+    answer: HistoryEntry = {"speaker": "assistant", "text": ""}
     if reply := turn.reply:
         answer = {"speaker": "assistant", "text": reply.text, "act": reply.act.value, "objects": list(reply.objects)}
     return {"speaker": "shopper", "text": turn.heard or turn.user.text}, answer

@@ -4,83 +4,72 @@ from collections.abc import Sequence
 
 from ontology.acts import Intent
 from ontology.dialog import SlotValue
-from scenetalk.evaluation.play.claims import (
-    misquotes,
-    read,
-    repeats,
-    says_a_falsehood,
-    takes_no_yes,
-    tells,
-    without_alternatives,
-)
-from scenetalk.evaluation.play.records import Action, Verdict
-from simulator.ground import Ground
-from simulator.wishes import Wish, look_wrong
+from scenetalk.evaluation.play.records import Action
+from simulator import CommonGround, Judgement, UserGoal, look_wrong
+from simulator.language import language_of
 
 MOST_NAMED = 5  # objects in a question; with more, halving the view would find any object without understanding a word
 
 
-def can_be_met(wish: Wish, ground: Ground) -> bool:
+def can_be_met(goal: UserGoal, ground: CommonGround) -> bool:
     """All but a search that nothing in plain sight meets."""
-    if not wish.is_search:
+    if not goal.is_search:
         return True
-    return not ground.sight.plain.isdisjoint(wish.search(ground).found)
+    return not ground.in_view.plain.isdisjoint(goal.search(ground).found)
 
 
-def judge(action: Action, wish: Wish, ground: Ground) -> Verdict:
+def judge(action: Action, goal: UserGoal, ground: CommonGround) -> Judgement:
     """`ground.cart` already holds whatever the action added."""
-    meant, named = set(wish.request.objects), set(action.objects)
+    meant, named = set(goal.request.objects), set(action.objects)
     if action.act is Intent.REQUEST_DISAMBIGUATE:
         if not meant:
-            return _answer_about_search(action, wish, ground)
+            return _answer_about_search(action, goal, ground)
         if not 0 < len(named) <= MOST_NAMED:
             return "open"
         return "yes" if named == meant else "choice" if named > meant else "no"
-    if (action.act is Intent.CONFIRM_ADD_TO_CART) != (wish.request.intent is Intent.REQUEST_ADD_TO_CART):
+    if (action.act is Intent.CONFIRM_ADD_TO_CART) != (goal.request.intent is Intent.REQUEST_ADD_TO_CART):
         return "unanswered"
     if action.act is Intent.CONFIRM_ADD_TO_CART:
         return "served" if meant.issubset(ground.cart) else "wrong" if named - meant else "unanswered"
-    if wish.is_search:
-        return _judge_offers(action, wish, ground)
+    if goal.is_search:
+        return _judge_offers(action, goal, ground)
     if named != meant:
         return "wrong" if named - meant else "unanswered"
-    return _judge_facts(action, wish.request.requested, ground)
+    return _judge_facts(action, goal.request.requested, ground)
 
 
-def _answer_about_search(action: Action, wish: Wish, ground: Ground) -> Verdict:
-    domain = ground.appearance.domain
-    reading = read(action.text, domain)
-    if misquotes(reading, wish.constraints):
+def _answer_about_search(action: Action, goal: UserGoal, ground: CommonGround) -> Judgement:
+    claims = language_of(ground.appearance.domain).claims(action.text)
+    if claims.misquotes(goal.constraints):
         return "no"
-    repeated = all(repeats(reading, wanted) for wanted in wish.constraints if domain.slots[wanted.slot].visible)
-    return "yes" if repeated and not takes_no_yes(reading, wish.constraints) else "open"
+    return "yes" if claims.asks_to_confirm(goal.constraints) else "open"
 
 
-def _judge_offers(action: Action, wish: Wish, ground: Ground) -> Verdict:
+def _judge_offers(action: Action, goal: UserGoal, ground: CommonGround) -> Judgement:
     domain = ground.appearance.domain
-    search, reading = wish.search(ground), read(action.text, domain)
+    search, claims = goal.search(ground), language_of(domain).claims(action.text)
     if action.objects:
         if set(action.objects).issubset(search.found):
             facts = _facts_of((*action.objects, *search.objects), ground)
-            return "misinformed" if says_a_falsehood(reading, facts, search.constraints) else "served"
-        in_view = set(ground.sight.ids).issuperset(action.objects)
+            return "misinformed" if claims.says_a_falsehood(facts, search.constraints) else "served"
+        in_view = set(ground.in_view.ids).issuperset(action.objects)
         return "wrong" if not in_view or look_wrong(action.objects, search, ground.appearance) else "misinformed"
     visible = [wanted for wanted in search.constraints if domain.slots[wanted.slot].visible]
-    if misquotes(without_alternatives(reading), (*visible, *wish.constraints)):
+    if claims.without_alternatives().misquotes((*visible, *goal.constraints)):
         return "wrong"
-    if not can_be_met(wish, ground):
+    if not can_be_met(goal, ground):
         return "served"
     return "wrong" if len(visible) == len(search.constraints) else "misinformed"  # it sees one, or takes this on trust
 
 
-def _judge_facts(action: Action, asked: Sequence[str], ground: Ground) -> Verdict:
+def _judge_facts(action: Action, asked: Sequence[str], ground: CommonGround) -> Judgement:
     domain = ground.appearance.domain
-    reading, facts = read(action.text, domain), _facts_of(action.objects, ground)
-    if says_a_falsehood(reading, facts):
+    claims, facts = language_of(domain).claims(action.text), _facts_of(action.objects, ground)
+    if claims.says_a_falsehood(facts):
         return "misinformed"
 
     def is_told(name: str) -> bool:
-        return tells(reading, [fact for fact in facts if fact.slot == name])
+        return claims.tells([fact for fact in facts if fact.slot == name])
 
     if asked:
         return "served" if all(map(is_told, asked)) else "unanswered"
@@ -88,7 +77,7 @@ def _judge_facts(action: Action, asked: Sequence[str], ground: Ground) -> Verdic
     return "served" if any(map(is_told, known)) or not known else "unanswered"
 
 
-def _facts_of(objects: Sequence[int], ground: Ground) -> list[SlotValue]:
+def _facts_of(objects: Sequence[int], ground: CommonGround) -> list[SlotValue]:
     return [
         SlotValue(slot=name, value=value, span=None)
         for id_ in objects

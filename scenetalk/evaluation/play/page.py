@@ -9,24 +9,25 @@ from ontology.dialog import ApiCall
 from scenetalk.corpus.files import atomic_open
 from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.play.folder import PAGE, Run, read_episodes
-from scenetalk.evaluation.play.records import Episode, PlayedGoal, PlayedTurn, Result, Verdict
+from scenetalk.evaluation.play.records import Episode, PlayedGoal, PlayedTurn, Result
 from scenetalk.evaluation.play.results import Figures, table_rows
 from scenetalk.evaluation.report.from_corpus import items_of, line_of, misheard, stage_of
 from scenetalk.evaluation.report.page import write_page
 from scenetalk.evaluation.report.subject import (
-    Judgement,
     Line,
     Note,
     Played,
     Reference,
     Round,
+    Scoring,
     Subject,
     Talk,
     slot_label,
 )
 from scenetalk.formats.frames import condition_text
+from simulator import Judgement
 
-VERDICTS: dict[Verdict, Note] = {
+VERDICTS: dict[Judgement, Note] = {
     "served": Note("good", "Served as meant"),
     "misinformed": Note("bad", "Untrue, but the shopper cannot tell"),
     "wrong": Note("bad", "Not what the shopper meant"),
@@ -106,7 +107,7 @@ def _round(turn: PlayedTurn, ended: PlayedGoal | None) -> Round:
         line_of(turn.user, [slot_label(value.slot, condition_text(value)) for value in turn.user.values]),
         _reply(turn),
         misheard(turn.user.text, turn.heard) if turn.heard else None,
-        Judgement(turn.fault, notes, turn.reward, _ending(turn.goal, ended) if ended else None),
+        Scoring(turn.fault, notes, turn.reward, _ending(turn.goal, ended) if ended else None),
     )
 
 

@@ -8,11 +8,9 @@ from ontology.dialog import GoalKind
 from ontology.streams import stream
 from scenetalk.evaluation.play.assistants import ParsingAssistant
 from scenetalk.evaluation.play.env import GIVING_UP, MOST_PATIENCE, REWARDS, TURN, ShopEnv
-from scenetalk.evaluation.play.records import ENDS_GOAL, Action, Meaning
-from scenetalk.evaluation.play.replies import Replies
-from simulator.belief import Belief, Guess, in_order
-from simulator.shopper import GOAL_OF
-from simulator.summary import BANDS, CHOICES, Choice, Step, SummaryPolicy, Tally
+from scenetalk.evaluation.play.records import Meaning
+from simulator import ENDS_GOAL, GOAL_OF, LiveReplies, Reply
+from simulator.planning import BANDS, CHOICES, Belief, Choice, Guess, Step, SummaryPolicy, Tally, in_order
 
 Chooser = Callable[[GoalKind, float, int], Choice]  # from the best guess's chance and the turns left
 
@@ -39,7 +37,7 @@ class BeliefAssistant(ParsingAssistant):
         super().__init__(env)
         self.choose = choose
 
-    def decide(self, meaning: Meaning, replies: Replies, opening: bool) -> Action:
+    def decide(self, meaning: Meaning, replies: LiveReplies, opening: bool) -> Reply:
         if opening:
             self.belief = Belief(self.env.simulator(replies.appearance.domain.name).channel)
         self._take_in(meaning)
@@ -48,7 +46,7 @@ class BeliefAssistant(ParsingAssistant):
         if self.guess is None or self.choice == "ask":
             self.choice = "ask"
             return replies.ask()
-        return replies.act(self.request, self.guess) if self.choice == "act" else replies.confirm(self.guess)
+        return replies.act(self.request, *self.guess) if self.choice == "act" else replies.confirm(*self.guess)
 
     def _take_in(self, meaning: Meaning) -> None:
         heard, verdict, belief = meaning.heard, meaning.reacts_to, self.belief
@@ -80,12 +78,12 @@ def rehearse(env: ShopEnv, episodes: int = REHEARSALS) -> dict[GoalKind, Tally]:
         last: tuple[GoalKind, Step] | None = None
         over = False
         while not over:
-            action, wish = assistant.reply(observation), shop.shopper.wish
+            action, goal = assistant.reply(observation), shop.shopper.goal
             noun = shop.shopper.domain.noun
-            right = assistant.guess == Guess(tuple(sorted(wish.request.objects)), in_order(wish.constraints, noun))
+            right = assistant.guess == Guess(tuple(sorted(goal.request.objects)), in_order(goal.constraints, noun))
             if last:
                 steps[last[0]].append(last[1]._replace(then=(right, assistant.chance)))
-            kind = GOAL_OF[wish.request.intent]
+            kind = GOAL_OF[goal.request.intent]
             observation, reward, over, _, info = shop.step(action)
             last = kind, Step(right, assistant.choice, reward, None)
             if info["verdict"] in ENDS_GOAL:

@@ -7,17 +7,14 @@ from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
 from ontology.acts import Intent
 from ontology.dialog import ApiCall, GoalKind, Utterance
+from ontology.flow import Heard
 from ontology.records import Record
 from scenetalk.evaluation.play.catalog import Catalog
-from simulator.ground import Ground
-from simulator.moves import Heard
+from simulator import CommonGround, Judgement
 
 ACTS = (Intent.INFORM_GET, Intent.INFORM_COMPARE, Intent.CONFIRM_ADD_TO_CART, Intent.REQUEST_DISAMBIGUATE)
 LONGEST_TEXT = 4000
 
-# What the shopper makes of a reply. The last four answer a question.
-Verdict = Literal["served", "misinformed", "wrong", "unanswered", "malformed", "yes", "no", "choice", "open"]
-ENDS_GOAL: tuple[Verdict, ...] = ("served", "misinformed")
 # `declined`: told rightly that there is nothing. `spoiled`: served, but a wrong item went into the cart on the way.
 Result = Literal["met", "declined", "spoiled", "misinformed", "gave_up"]
 
@@ -51,12 +48,12 @@ class Meaning(NamedTuple):
     """The shopper's last words as a perfect parser would give them, noise and all, with the common ground."""
 
     heard: Heard
-    reacts_to: Verdict | None  # None if they open a goal
-    ground: Ground
+    reacts_to: Judgement | None  # None if they open a goal
+    ground: CommonGround
     turns_left: int
 
 
-class Line(TypedDict):
+class HistoryEntry(TypedDict):
     speaker: Literal["shopper", "assistant"]
     text: str
     act: NotRequired[str]
@@ -65,7 +62,7 @@ class Line(TypedDict):
 
 class Observation(TypedDict):
     text: str  # the shopper's last words, as heard
-    history: list[Line]  # all that came before them
+    history: list[HistoryEntry]  # all that came before them
     view: str
     picture: Path | None
     size: tuple[int, int]
@@ -88,7 +85,7 @@ class PlayedTurn(Record):
     reply: Action | None = Field(description="None if it was malformed.")
     fault: str | None = Field(description="Why it was malformed, and how it began.")
     calls: tuple[ApiCall, ...]
-    verdict: Verdict
+    verdict: Judgement
     wrong_items: tuple[int, ...] = Field(description="What it put in the cart unasked.")
     needless: bool = Field(description="It asks about words that were clear and came through whole.")
     reward: int

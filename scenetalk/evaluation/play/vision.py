@@ -12,7 +12,7 @@ from pydantic import Field
 from ontology.records import InputError, Record, parse_record
 from ontology.slots import Slot
 from scenetalk.evaluation.play.catalog import BOUNDS, Catalog
-from scenetalk.evaluation.play.records import Line, Observation
+from scenetalk.evaluation.play.records import HistoryEntry, Observation
 from scenetalk.formats.pictures import MARKS_NOTE, box_list, marked_picture
 from scenetalk.model_server import Message, Reply
 
@@ -148,7 +148,7 @@ def _situation(observation: Observation) -> str:
     )
 
 
-def _history_line(line: Line) -> str:
+def _history_line(line: HistoryEntry) -> str:
     if line["speaker"] == "shopper":
         return f"Shopper: {line['text']}"
     if "act" not in line:

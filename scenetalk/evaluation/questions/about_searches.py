@@ -10,7 +10,7 @@ from ontology.slots import Constraint
 from scenetalk.evaluation.questions import spans
 from scenetalk.evaluation.questions.probe import Name, Order, Probe
 from scenetalk.evaluation.questions.talk import Exchange, Talk
-from simulator.appearance import resembles
+from simulator import resembles
 
 Run = Sequence[Exchange]  # a search from the request that starts it through all its refinements
 

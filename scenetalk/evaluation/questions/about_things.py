@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ontology.acts import Intent
+from ontology.description import Look
 from ontology.dialog import SlotValue
 from ontology.matching import word_values
 from ontology.questions import Answer
 from scenetalk.evaluation.questions import spans
 from scenetalk.evaluation.questions.probe import Name, Order, Probe, Role
 from scenetalk.evaluation.questions.talk import Exchange, Said, Talk
-from simulator.appearance import Look
+from simulator.language import found_span
 
 
 def probes(talk: Talk) -> Iterator[Probe]:
@@ -132,7 +133,7 @@ def _unclear_requests(talk: Talk, lines: Sequence[int]) -> list[Answer]:
 
 def _clarifying_words(talk: Talk, line: int) -> list[Answer]:
     targets = talk.targets(line)
-    edges = [edge for said in targets for edge in spans.span_of(said.mention)]
+    edges = [edge for said in targets for edge in found_span(said.mention)]
     places = [answer for said in targets for answer in spans.places(talk, said)]
     whole = talk.passage.span_answer(line, (min(edges), max(edges)))
     return [whole, *spans.labels(talk, targets), *places, *spans.requests(talk, [line])]

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from ontology.description import Look
 from ontology.questions import Answer
 from ontology.slots import Constraint
-from simulator.appearance import Look
 
 Order = Literal["", "first", "last"]  # set where the question would otherwise fit several moments
 Role = Literal["bought", "suggested"]

@@ -5,13 +5,13 @@ from functools import cache
 from itertools import combinations, groupby
 from typing import NamedTuple
 
+from ontology.description import Look
 from ontology.dialog import ApiCall, Dialog, GoalKind, Mention, Outcome, SlotValue, Turn
 from ontology.domain import Domain
 from ontology.questions import passage_of
 from ontology.slots import Constraint
-from paraphrase_ui.checker.lexicon import lexicon_of
-from paraphrase_ui.checker.reading import Reading
-from simulator.appearance import Appearance, Look
+from simulator import Appearance
+from simulator.language import Excerpts, language_of
 
 
 class Exchange(NamedTuple):
@@ -71,7 +71,7 @@ class Talk:
             (line, value) for line, said in enumerate(self.utterances) for value in said.values
         ]
         self.objects = tuple(dict.fromkeys(id_ for said in self.mentions for id_ in said.mention.objects))
-        self.reading = cache(self._reading)
+        self.excerpts = cache(self._excerpts)
         self.name = cache(self._name)
 
     def of_kind(self, *kinds: GoalKind) -> list[Exchange]:
@@ -131,10 +131,8 @@ class Talk:
         nouns |= {dict(one.mention.description.look).get(noun, "") for one in self.targets(exchange.request)}
         return ((noun, nouns.pop()),) if len(nouns) == 1 and "" not in nouns else ()
 
-    def _reading(self, line: int) -> Reading:
-        descriptions = [mention.description for mention in self.utterances[line].mentions]
-        places = {kind for one in descriptions for kind in (one.fixture, one.landmark) if kind}
-        return Reading(self.utterances[line].text, lexicon_of(self.domain), places)
+    def _excerpts(self, line: int) -> Excerpts:
+        return language_of(self.domain).excerpts(self.utterances[line])
 
 
 def _exchanges(dialog: Dialog) -> Iterator[Exchange]:

@@ -43,7 +43,7 @@ class Note(NamedTuple):
     text: str
 
 
-class Judgement(NamedTuple):
+class Scoring(NamedTuple):
     """What came of a live reply."""
 
     fault: str | None  # stands in for a malformed one
@@ -57,7 +57,7 @@ class Round(NamedTuple):
     user: Line
     assistant: Line
     heard: Heard | None = None
-    judgement: Judgement | None = None
+    judgement: Scoring | None = None
 
 
 class Played(NamedTuple):

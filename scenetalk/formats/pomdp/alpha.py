@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from simulator.planning.policies import VectorPolicy
+from simulator.planning import VectorPolicy
 
 
 def write_alpha(file: BinaryIO, policy: VectorPolicy) -> None:

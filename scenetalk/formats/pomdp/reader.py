@@ -22,7 +22,7 @@ from scenetalk.formats.pomdp.tables import (
     expected_rewards,
 )
 from scenetalk.formats.pomdp.tokens import END, INDEX, NUMBER, Tokens
-from simulator.planning.problem import Expired, Floats, Problem, never
+from simulator.planning import Expired, Floats, Problem, never
 
 MAX_ITEMS = {"states": 20_000, "actions": 1000, "observations": 20_000}
 MAX_PAIRS = 1_000_000  # actions times states

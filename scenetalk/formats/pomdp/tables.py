@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from simulator.planning.problem import Floats, Indices
+from simulator.planning import Floats, Indices
 
 MAX_CELLS = 20_000_000
 Item = int | None  # None stands for all
@@ -121,9 +121,9 @@ def expected_rewards(
     if any(entry.observation is not None or entry.values.shape[-1:] > (1,) for entry in entries):
         if np.count_nonzero(observation, axis=1)[following].sum() > MAX_CELLS:
             raise TooLargeError
-        sights = csr_array(observation)[following].tocoo()
-        state, following, seen = state[sights.row], following[sights.row], sights.col
-        chance = chance[sights.row] * sights.data
+        perceived = csr_array(observation)[following].tocoo()
+        state, following, seen = state[perceived.row], following[perceived.row], perceived.col
+        chance = chance[perceived.row] * perceived.data
 
     count = transition.shape[0]
     from_state, to_state, showing = _groups(state), _groups(following), _groups(seen)

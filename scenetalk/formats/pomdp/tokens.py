@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ontology.records import InputError, reading
-from simulator.planning.problem import Expired, never
+from simulator.planning import Expired, never
 
 MAX_BYTES = 50_000_000
 MAX_NUMBER = 1e100  # leaves room to add rewards up

@@ -1,0 +1,57 @@
+"""One checker for every route: does a reworded utterance still say what its labels say?"""
+
+from collections.abc import Mapping
+
+from ontology.dialog import Dialog, Speaker, Utterance
+from ontology.domain import Domain
+from ontology.records import Record
+from ontology.view import View
+from paraphrase_ui.characters import has_invisible_characters
+from simulator import replay
+from simulator.language import language_of
+
+LONGEST_TEXT = 500  # characters, or twice the original if that is more
+
+
+class Kept(Record):
+    label: str
+    ok: bool
+
+
+class Verdict(Record):
+    accepted: bool
+    problems: tuple[str, ...]
+    kept: tuple[Kept, ...]
+    utterance: Utterance
+
+
+class Checker:
+    """Checks rewordings of one dialog's utterances."""
+
+    def __init__(self, dialog: Dialog, views: Mapping[str, View], domain: Domain) -> None:
+        self._language = language_of(domain)
+        self._moments = list(replay(dialog, views, domain))
+
+    def check(self, turn: int, speaker: Speaker, text: str) -> Verdict:
+        moment = self._moments[2 * turn + (speaker == "assistant")]
+        refusal = _refusal(text, moment.utterance)
+        checklist, utterance = self._language.compare(moment, "" if refusal else text)
+        faults = (fault for _, own in checklist for fault in own)
+        problems = (refusal,) if refusal else tuple(dict.fromkeys(faults))
+        return Verdict(
+            accepted=not problems,
+            problems=problems,
+            kept=tuple(Kept(label=label, ok=not (refusal or own)) for label, own in checklist),
+            utterance=utterance.model_copy(update={"text": text}),
+        )
+
+
+def _refusal(text: str, original: Utterance) -> str:
+    limit = max(LONGEST_TEXT, 2 * len(original.text))
+    if len(text) > limit:
+        return f"Keep it to {limit} characters."
+    if not any(char.isalnum() for char in text):
+        return "Write your version of this line."
+    if has_invisible_characters(text):
+        return "Remove the invisible characters: type the line instead of pasting it."
+    return ""

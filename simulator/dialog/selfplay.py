@@ -1,0 +1,100 @@
+"""The simulated shopper meets the simulated assistant, perhaps through a noisy channel."""
+
+from dataclasses import replace
+from functools import cache
+
+from ontology.acts import Intent
+from ontology.dialog import Goal, State
+from ontology.flow import Flow, FlowTurn, Move, Reaction
+from ontology.streams import stream
+from simulator.dialog.assistant import Assistant, Reply
+from simulator.dialog.noise import Channel
+from simulator.dialog.searching import updated
+from simulator.dialog.shopper import GOAL_OF, Shopper, Visit
+from simulator.dialog.user_goal import ask_again
+from simulator.reference.describer import Describer
+
+MOST_REPEATS = 3  # of a request that is misheard
+
+_goal = cache(Goal)
+
+
+def play_flow(visit: Visit, channel: Channel, seed: int, index: int) -> Flow:
+    return _SelfPlay(visit, channel, seed, index).run()
+
+
+class _SelfPlay(Shopper[Reply]):
+    """A shopper who also keeps the record. To ask again after being misheard is a new goal there."""
+
+    def __init__(self, visit: Visit, channel: Channel, seed: int, index: int) -> None:
+        # The shopper has a stream of its own, so nothing that the assistant knows can sway its opening.
+        super().__init__(visit, stream(seed, "shopper", index))
+        self.assistant = Assistant(Describer(self.ground, stream(seed, "assistant", index)))
+        self.channel, self.noise = channel, stream(seed, "noise", index) if channel.rate else None
+        self.turns: list[FlowTurn] = []
+        self.goals: list[Goal] = []
+        self._repeats = 0
+
+    def run(self) -> Flow:
+        move = self.next_move(None)
+        while move:
+            move = self.next_move(self._exchange(move))
+        return Flow(self.ground.in_view.view.scene, self.style, tuple(self.goals), tuple(self.turns))
+
+    def turns_left(self) -> int:
+        return self.settings.max_turns - len(self.turns)
+
+    def respond(self, reply: Reply) -> Move | Reaction | None:
+        heard = self.turns[-1].heard
+        if reply.move.intent is Intent.REQUEST_DISAMBIGUATE and not heard:
+            return self.answer(reply.move)
+        exchanges = [(turn.user, turn.assistant) for turn in self.turns[-2:] if turn.goal == len(self.goals)]
+        request = exchanges[0][0]
+        self.ground.finish_goal(exchanges, heard.objects if heard else None)
+        self.goals.append(_goal(kind=GOAL_OF[request.intent], outcome="misheard" if heard else reply.outcome))
+        if heard:
+            return self._after_mishearing(reply)
+        self._repeats = 0
+        return self.take_in(request, reply.move)
+
+    def _after_mishearing(self, reply: Reply) -> Move | Reaction | None:
+        again, self.constraints = ask_again(self.goal, reply.move, self.describer), ()
+        if again is None or self._repeats == MOST_REPEATS or not self.turns_left():
+            self._repeats = 0
+            return Reaction.NEVER_UNDERSTOOD if again or not reply.call else None
+        self._repeats += 1
+        self.goal = self.goal._replace(request=again)
+        self.constraints = () if again.targets else again.constraints
+        again.reaction = Reaction.WRONG_REPLY if reply.call else Reaction.NOT_UNDERSTOOD
+        return again
+
+    def _exchange(self, move: Move) -> Reply:
+        heard = self._misheard(move)
+        if heard is None:
+            reply = self.assistant.reply(move.as_heard())
+        else:
+            reply = self.assistant.reply_to_garbled(heard.as_heard())
+            if self.goal.is_search:
+                self.assistant.constraints = self.constraints  # the state is what was meant
+        # Where it may have misheard, an assistant who offers nothing says what it looked for.
+        reply.move.restates = bool(self.noise and reply.move.constraints) and reply.outcome != "met"
+        cart = self.ground.cart
+        if reply.move.intent is Intent.CONFIRM_ADD_TO_CART:
+            cart = tuple(dict.fromkeys(cart + reply.move.objects))
+        state = State(constraints=self.assistant.constraints, cart=cart)
+        view = self.ground.in_view.view.id
+        self.turns.append(FlowTurn(view, len(self.goals), move, reply.move, reply.call, state, heard))
+        return reply
+
+    def _misheard(self, said: Move) -> Move | None:
+        heard = self.channel.garble(said, self.noise) if self.noise else None
+        if heard is None:
+            return None
+        targets = (one._replace(objects=self.assistant.takes_for(one.description)) for one in heard.targets)
+        heard = replace(heard, targets=tuple(targets))
+        wanted = heard.constraints
+        if said.intent is Intent.INFORM_GET and heard.objects:
+            wanted = self.assistant.api.similar(heard.objects[0], heard.requested, wanted).constraints
+        elif said.intent is Intent.INFORM_REFINE:
+            wanted = updated(self.constraints, wanted, ())
+        return heard if self.searcher.allows(wanted) else None  # a held-out pair is never searched for, even by mistake

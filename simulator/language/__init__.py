@@ -1,0 +1,18 @@
+"""All wording and reading, behind the interface `Language`."""
+
+from ontology.domain import Domain
+from simulator.language.english import English
+from simulator.language.english.reading.words import content_words, has_question_word
+from simulator.language.grammar import Expander, WeightedGrammar, check_templates
+from simulator.language.interface import Excerpts, Language, Lost, QuestionSubject, found_span
+from simulator.language.templates import compile_template
+
+_latest: dict[str, tuple[Domain, Language]] = {}
+
+
+def language_of(domain: Domain) -> Language:
+    """Built once for each domain, as a record with dictionaries in it cannot be a cache's key."""
+    known = _latest.get(domain.name)
+    if known is None or known[0] is not domain:
+        known = _latest[domain.name] = domain, English(domain)
+    return known[1]

@@ -1,0 +1,1 @@
+"""From English words to meaning."""

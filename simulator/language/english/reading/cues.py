@@ -1,0 +1,208 @@
+"""A text as cues: the phrases in it that bear on labels, each with its meanings and its place."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from ontology.dialog import Span, Utterance
+from simulator.language.english.reading.lexicon import Lexicon, Sense
+from simulator.language.english.reading.numbers import Amount, amount_at
+from simulator.language.english.reading.words import ENGLISH, SIGNS, WORDS, PhraseSet, Words, tokens_of
+
+SENTENCE_ENDS = frozenset(".?!;")
+CLAUSE_ENDS = SENTENCE_ENDS | frozenset(",:()") | WORDS["conjunctions"]
+BOUNDS = {side: {name: PhraseSet(said) for name, said in bounds.items()} for side, bounds in ENGLISH.bounds.items()}
+NEGATED_BOUNDS = {"over": "at_most", "under": "at_least"}
+BOUND_REACH = 4  # words between a bound and its number, as in "a minimum customer rating of 4"
+
+
+@dataclass(eq=False)
+class Cue:
+    senses: tuple[Sense, ...]
+    start: int  # in words
+    end: int
+    everyday: bool = False  # it may well mean something else
+    amount: Amount | None = None
+    operator: str = "is"
+
+    def sense(self, *kinds: str) -> Sense | None:
+        return next((sense for sense in self.senses if sense.kind in kinds), None)
+
+
+class Reading:
+    """The kinds of fixture that `original` mentions win where a product has the same name."""
+
+    def __init__(self, text: str, lexicon: Lexicon, original: Utterance | None = None) -> None:
+        self.text, self.lexicon = text, lexicon
+        self.tokens = tokens_of(text)
+        self.words: Words = tuple(token.word for token in self.tokens)
+        self.cues = list(self._scan())
+        self._find_bounds()
+        descriptions = [mention.description for mention in original.mentions] if original else []
+        self._settle_places({kind for one in descriptions for kind in (one.fixture, one.landmark) if kind})
+        self._settle_relations()
+        self.cue_at = {place: cue for cue in self.cues for place in range(cue.start, cue.end)}
+        self.sentences = self._numbered(SENTENCE_ENDS)
+        self.clauses = self._numbered(CLAUSE_ENDS)
+
+    def word(self, place: int) -> str:
+        return self.words[place] if 0 <= place < len(self.words) else "."
+
+    def span(self, start: int, end: int) -> Span:
+        return self.tokens[start].start, self.tokens[end - 1].end
+
+    def quote(self, cue: Cue) -> str:
+        return f"“{self.text[slice(*self.span(cue.start, cue.end))]}”"
+
+    def signs(self, name: str) -> list[range]:
+        return SIGNS[name].places(self.words)
+
+    def of_kind(self, *kinds: str) -> list[Cue]:
+        return [cue for cue in self.cues if cue.sense(*kinds)]
+
+    def is_noun(self, cue: Cue) -> bool:
+        return any(sense.kind == "value" and sense.slot == self.lexicon.domain.noun for sense in cue.senses)
+
+    def _numbered(self, ends: frozenset[str]) -> list[int]:
+        numbers, number = [], 0
+        for place, word in enumerate(self.words):
+            number += word in ends and place not in self.cue_at and self.word(place - 1) != "vs"
+            numbers.append(number)
+        return numbers
+
+    def _scan(self) -> Iterator[Cue]:
+        words, known, start = self.words, self.lexicon.senses, 0
+        while start < len(words):
+            end = self._phrase_end(start)
+            if end - start > 1 and self._cuts_into_a_value(start, end):
+                end = start
+            amount = amount_at(words, start)
+            if amount and amount.end > end:
+                yield Cue((Sense("number", str(amount.number)),), start, amount.end, amount=amount)
+                start = amount.end
+            elif end > start:
+                yield Cue(known[words[start:end]], start, end, words[start:end] in self.lexicon.everyday)
+                start = end
+            else:
+                start += 1
+
+    def _phrase_end(self, start: int) -> int:
+        ends = range(min(len(self.words), start + self.lexicon.longest), start, -1)
+        return next((end for end in ends if self.words[start:end] in self.lexicon.senses), start)
+
+    def _cuts_into_a_value(self, start: int, end: int) -> bool:
+        """A turn of phrase such as "on the end" gives way to a value that starts with its last word."""
+        known, reach = self.lexicon.senses, self._phrase_end(end - 1)
+        general = not any(sense.slot for sense in known[self.words[start:end]])
+        return general and reach > end and any(sense.kind == "value" for sense in known[self.words[end - 1 : reach]])
+
+    def _find_bounds(self) -> None:
+        """Takes "under", "or more" and the "not" of "not over" into their numbers."""
+        floor = 0
+        for cue in self.of_kind("number"):
+            self._bound_after(cue)
+            if cue.operator == "is":
+                self._bound_before(cue, floor)
+            floor = cue.end
+
+    def _bound_after(self, cue: Cue) -> None:
+        # The slot's name may come between: "16 GB of memory or more".
+        name = next(
+            (c for c in self.of_kind("name") if self.words[cue.end : c.start] in ((), ("of",)) and c.start >= cue.end),
+            None,
+        )
+        for start in (cue.end, cue.end + (self.word(cue.end) == ","), *((name.end,) if name else ())):
+            for operator, phrases in BOUNDS["after"].items():
+                end = start + phrases.length_at(self.words, start)
+                leads_on = self.word(end) in ("than", "a", "an", "the", "it") or (
+                    end < len(self.words) and amount_at(self.words, end)
+                )
+                if end > start and not leads_on:
+                    self._drop(start, end)
+                    cue.operator, cue.end = operator, cue.end if name and start == name.end else end
+                    return
+
+    def _bound_before(self, cue: Cue, floor: int) -> None:
+        opening = max((at + 1 for at in range(cue.start) if self.words[at] in CLAUSE_ENDS), default=0)
+        floor = max(floor, opening)
+        found = [
+            (start + length, length, operator)
+            for start in range(floor, cue.start)
+            for operator, phrases in BOUNDS["before"].items()
+            if (length := phrases.length_at(self.words, start)) and 0 <= cue.start - start - length <= BOUND_REACH
+        ]
+        if not found:
+            return
+        end, length, operator = max(found)
+        between = [other for other in self.cues if end <= other.start < cue.start]
+        if any(not other.sense("name") for other in between) or {"the", "there", "here"} & set(
+            self.words[end : cue.start]
+        ):
+            return  # "the one under the lamp is $20"
+        start = end - length
+        cue.operator = operator
+        negation = next((c for c in reversed(self.of_kind("negation")) if floor <= c.start < start), None)
+        # In "we have no lamps over $50" it is the lamps that are denied.
+        if negation and operator in NEGATED_BOUNDS and self._denies_bound(negation, start):
+            cue.operator = NEGATED_BOUNDS[operator]
+            self.cues.remove(negation)
+            start = negation.start if negation.end == start else start
+        self._drop(start, end)
+        if not between:
+            cue.start = start
+
+    def _denies_bound(self, negation: Cue, start: int) -> bool:
+        between = self.words[negation.end : start]
+        things = [c for c in self.cues if negation.end <= c.start < start and (c.sense("value") or c.sense("head"))]
+        wishes = {"want", "spend", "pay", "go", "afford"} & set(between)
+        return bool(wishes) or not (things or {"have", "see", "find", "here"} & set(between))
+
+    def _drop(self, start: int, end: int) -> None:
+        self.cues = [cue for cue in self.cues if cue.amount or cue.end <= start or cue.start >= end]
+
+    def _settle_places(self, expected: Collection[str]) -> None:
+        """A fixture's name is a place if that is expected, or if it follows a preposition and is no product's."""
+        for cue in self.of_kind("place"):
+            places = tuple(sense for sense in cue.senses if sense.kind == "place")
+            start, noun = self._preposition_before(cue), self.is_noun(cue)
+            is_expected, led = any(place.meaning in expected for place in places), start is not None
+            if (is_expected and led) if noun else (is_expected or led):
+                cue.senses, cue.everyday = places, cue.everyday or not led
+                self.cues = [c for c in self.cues if not (start in range(c.start, c.end) and self._is_link(c))]
+            else:
+                cue.senses = tuple(sense for sense in cue.senses if sense not in places)
+        self.cues = [cue for cue in self.cues if cue.senses]
+
+    def _settle_relations(self) -> None:
+        """A relation needs a thing after it: "on the left of the rack" is only a side."""
+        for cue, following in zip_longest(self.cues, self.cues[1:]):
+            if (relation := cue.sense("relation")) and not self._thing_follows(cue, following):
+                side = relation.meaning.removesuffix("_of")
+                cue.senses = (Sense("side", side),) if side in ("left", "right") else ()
+                if self.words[cue.start - 1 : cue.end] == ("the", "near"):
+                    cue.senses = (Sense("end", "near"),)
+        self.cues = [cue for cue in self.cues if cue.senses]
+
+    def _is_link(self, cue: Cue) -> bool:
+        relation = cue.sense("relation")
+        if relation:
+            return relation.meaning not in ("left_of", "right_of")
+        return self.words[cue.start] in ("closest", "nearest", "closer", "nearer")
+
+    def _preposition_before(self, cue: Cue) -> int | None:
+        for place in range(cue.start - 1, max(cue.start - 5, -1), -1):
+            word = self.words[place]
+            if word in WORDS["places"] or word in ("under", "below", "behind", "above", "closest", "nearest"):
+                return place - (word == "to" and self.word(place - 1) in ("closest", "nearest", "closer", "nearer"))
+            if word in CLAUSE_ENDS or word in WORDS["function"]:
+                break
+        return None
+
+    def _thing_follows(self, cue: Cue, following: Cue | None) -> bool:
+        if following is None or following.start - cue.end > 3 or following.sense("place", "name", "idiom"):
+            return False
+        between = self.words[cue.end : following.start]
+        determined = bool(between) and between[0] in WORDS["definite"] | WORDS["indefinite"]
+        if self.words[cue.start : cue.end] in (("by",), ("over",), ("near",), ("close", "to")):
+            return determined and following.sense("value", "head", "end", "rank") is not None
+        return not CLAUSE_ENDS.intersection(between)

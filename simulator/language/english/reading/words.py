@@ -1,0 +1,104 @@
+"""The word lists of words.toml, and text as tokens."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ontology.choices import ChoiceError, count_paths, parse_choices, paths
+from ontology.records import InputError, Record, parse_record, read_toml
+
+Words = tuple[str, ...]
+MOST_CHOICES = 5000
+
+_TOKEN = re.compile(
+    r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+    r"|[^\W\d_]+(?:['\u2019][^\W\d_]+)?|(?<= )'s\b|\s-+\s|--+|[^\w\s'\u2019\"\u201c\u201d*-]"
+)
+_ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "'s"}
+
+
+class WordLists(Record):
+    spellings: dict[str, str]
+    shades: dict[str, Words]
+    fixtures: dict[str, Words]
+    words: dict[str, frozenset[str]]
+    senses: dict[str, dict[str, Words]]
+    everyday: dict[str, Words]
+    bounds: dict[str, dict[str, Words]]
+    signs: dict[str, Words]
+
+
+_FILE = Path(__file__).with_name("words.toml")
+ENGLISH = parse_record(WordLists, read_toml(_FILE), _FILE)
+WORDS = ENGLISH.words
+
+
+class Token(NamedTuple):
+    word: str
+    start: int
+    end: int
+
+
+def tokens_of(text: str) -> list[Token]:
+    """Words in lower case with contractions written out, numbers, and marks. A hyphen only separates."""
+    return [Token(word, *found.span()) for found in _TOKEN.finditer(text) for word in _written_out(found[0])]
+
+
+def _written_out(written: str) -> list[str]:
+    word = unicodedata.normalize("NFKC", written).casefold().replace("\u2019", "'").strip()
+    if word in ENGLISH.spellings:
+        return ENGLISH.spellings[word].split()
+    if word[:1] in "-\u2013\u2014":
+        return [","]
+    for ending, full in _ENDINGS.items():
+        if word.endswith(ending) and word != ending:
+            return [word.removesuffix(ending), full]
+    return [word]
+
+
+def words_of(text: str) -> Words:
+    return tuple(token.word for token in tokens_of(text))
+
+
+def expand(patterns: Iterable[str]) -> Iterator[str]:
+    """Every phrase that the patterns' [choices|like this] allow."""
+    for pattern in patterns:
+        try:
+            pieces = parse_choices(pattern)
+        except ChoiceError as error:
+            raise InputError(f"the synonym {pattern!r}: {error}") from error
+        if count_paths(pieces) > MOST_CHOICES:
+            raise InputError(f"the synonym {pattern!r} stands for over {MOST_CHOICES} phrases; give it fewer choices")
+        yield from paths(pieces)
+
+
+class PhraseSet:
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._phrases = {words_of(phrase) for phrase in expand(patterns)}
+        self._lengths = sorted({len(phrase) for phrase in self._phrases}, reverse=True)
+
+    def length_at(self, words: Words, start: int) -> int:
+        """Of the longest phrase that starts there; 0 if none does."""
+        return next(
+            (n for n in self._lengths if start + n <= len(words) and words[start : start + n] in self._phrases), 0
+        )
+
+    def places(self, words: Words) -> list[range]:
+        return [range(at, at + length) for at in range(len(words)) if (length := self.length_at(words, at))]
+
+    def is_all_of(self, words: Sequence[str]) -> bool:
+        return tuple(words) in self._phrases
+
+
+SIGNS = {name: PhraseSet(patterns) for name, patterns in ENGLISH.signs.items()}
+
+
+def content_words(text: str) -> list[str]:
+    words = ("is" if token.word == "'s" else token.word for token in tokens_of(text))
+    return [word for word in words if word[0].isalnum() and word not in WORDS["fillers"]]
+
+
+def has_question_word(text: str, kind: str) -> bool:
+    return not WORDS.get(f"asks_{kind}", frozenset([kind])).isdisjoint(words_of(text))

@@ -1,0 +1,1 @@
+"""Holding a rewording in free English against the labels of its original."""

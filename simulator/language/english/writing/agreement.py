@@ -1,0 +1,71 @@
+"""Agreement, articles and lists, on text that may hold the marks which become spans."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from simulator.language.templates import CLOSE, FIRST_MARK, OPEN
+
+_MARKS = re.compile(f"{OPEN}.|{CLOSE}")
+_SENTENCE_START = re.compile(f"[.?!] (?:{OPEN}.)*[a-z]")
+_VOWEL_SOUND = re.compile(r"(?i:(?!uni|us[ae]|uti|eu|one\b)[aeiou]|hour|honest)|8|1[18]\b|[FHLMNRSX](?![a-z])")
+
+NUMBERS = {1: "one", 2: "two", 3: "three"}
+ORDINALS = {1: "first", 2: "second", 3: "third"}
+
+
+class Noun:
+    """A noun phrase, with the words that must agree with it. Templates write `{{ thing }}` or `{{ thing.be }}`."""
+
+    def __init__(self, text: str, plural: bool, subject: str = "", size: int = 1) -> None:
+        self.text, self.plural, self.size = text, plural, size
+        self.subject = subject or text
+        self.be, self.do, self.have, self.s = ("are", "do", "have", "") if plural else ("is", "does", "has", "s")
+        self.it, self.they, self.its = ("them", "they", "their") if plural else ("it", "it", "its")
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def mark(words: str, number: int) -> str:
+    return f"{OPEN}{chr(FIRST_MARK + number)}{words}{CLOSE}"
+
+
+@lru_cache(4096)
+def with_article(words: str) -> str:
+    return f"an {words}" if _VOWEL_SOUND.match(_MARKS.sub("", words)) else f"a {words}"
+
+
+def listed(parts: Sequence[str], joiner: str = "and") -> str:
+    if len(parts) < 3:
+        return f" {joiner} ".join(parts)
+    return f"{', '.join(parts[:-1])} {joiner} {parts[-1]}"
+
+
+def finish(draft: str) -> tuple[str, dict[int, tuple[int, int]]]:
+    """Tidies spaces, starts sentences with capitals, and turns marks into spans.
+
+    Spans are by the mark's number, in reading order. A mark that is used twice has its first span.
+    """
+    draft = _SENTENCE_START.sub(_capitalised, ". " + " ".join(draft.split()))[2:]
+    text, *pieces = draft.split(OPEN)
+    spans: dict[int, tuple[int, int]] = {}
+    opened: list[tuple[int, int]] = []
+    for piece in pieces:
+        number, start = ord(piece[0]) - FIRST_MARK, len(text)
+        opened.append((number, start))
+        if number not in spans:
+            spans[number] = (start, start)
+        words, closed, piece = piece[1:].partition(CLOSE)
+        text += words
+        while closed:
+            number, start = opened.pop()
+            if spans[number][0] == start:
+                spans[number] = (start, len(text))
+            words, closed, piece = piece.partition(CLOSE)
+            text += words
+    return text, spans
+
+
+def _capitalised(start: re.Match[str]) -> str:
+    return start[0][:-1] + start[0][-1].upper()

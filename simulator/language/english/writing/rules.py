@@ -1,0 +1,76 @@
+"""Which rule of the grammar words each move."""
+
+from ontology.acts import Intent
+from ontology.flow import Move, Purpose, Reaction
+
+LEADS = {
+    Reaction.ARRIVAL: "lead.hello",
+    Reaction.NEW_VIEW: "lead.moved",
+    Reaction.OFFER: "lead.offered",
+    Reaction.FACTS: "lead.told",
+    Reaction.PURCHASE: "lead.added",
+    Reaction.NOTHING_FOUND: "lead.nothing",
+    Reaction.RIGHT_GUESS: "lead.yes",
+    Reaction.WRONG_GUESS: "lead.no",
+    Reaction.WRONG_REPLY: "lead.wrong",
+    Reaction.NO_ANSWER: "lead.unanswered",
+    Reaction.NONSENSE: "lead.lost",
+    Reaction.NOT_UNDERSTOOD: "lead.again",
+    Reaction.NEVER_UNDERSTOOD: "lead.enough",
+}
+_BY_PURPOSE: dict[Purpose | None, str] = {
+    Purpose.FURTHER_SEARCH: "browse.next",
+    Purpose.REPETITION: "browse.again",
+    Purpose.CHANGE_OF_MIND: "refine.change",
+    Purpose.CORRECTION: "correction",
+    Purpose.AGREEMENT: "lead.yes",
+    Purpose.LEAVING: "farewell.content",
+    Purpose.GIVING_UP: "farewell.annoyed",
+    Purpose.NOT_UNDERSTOOD: "pardon",
+    Purpose.OFFER_AGAIN: "offer.again",
+    Purpose.OUT_OF_SIGHT: "out_of_sight",
+}
+_BY_INTENT = {
+    Intent.REQUEST_GET: "browse",
+    Intent.INFORM_REFINE: "refine.narrow",
+    Intent.ASK_GET: "ask",
+    Intent.REQUEST_COMPARE: "compare",
+    Intent.REQUEST_ADD_TO_CART: "cart",
+    Intent.INFORM_DISAMBIGUATE: "answer",
+    Intent.INFORM_COMPARE: "compared",
+    Intent.CONFIRM_ADD_TO_CART: "added",
+}
+_SEARCHES: dict[Purpose | None, str] = {
+    None: "search",
+    Purpose.REFINED_SEARCH: "refined",
+    Purpose.SIMILAR_ITEMS: "like",
+}
+
+
+def shopper_rule(move: Move, noun: str) -> str:
+    if move.dropped:
+        return "refine.swap" if move.constraints else "refine.drop"
+    if move.intent is Intent.INFORM_REFINE and move.constraints[0].slot == noun:
+        return "refine.restated"
+    if move.intent is Intent.INFORM_GET:
+        return "similar.shared" if move.requested else "similar.twist" if move.constraints else "similar"
+    return _BY_PURPOSE.get(move.purpose) or _BY_INTENT[move.intent]
+
+
+def assistant_rule(move: Move) -> str:
+    if move.purpose in _BY_PURPOSE:
+        return _BY_PURPOSE[move.purpose]
+    if move.purpose is Purpose.CONFIRMATION:
+        return "confirm.objects" if move.targets else "confirm.search"
+    if move.options:
+        return "which.options"
+    if move.intent is Intent.REQUEST_DISAMBIGUATE:
+        rule = "which.several" if move.purpose is Purpose.WHICH_SEVERAL else "which"
+        return f"{rule}.noun" if move.constraints else rule
+    if move.intent is not Intent.INFORM_GET:
+        return _BY_INTENT[move.intent]
+    if move.facts:
+        return "told"
+    if move.targets:
+        return f"offer.{_SEARCHES[move.purpose]}"
+    return f"nothing.{_SEARCHES[move.purpose]}" if move.constraints else "nothing.unknown"

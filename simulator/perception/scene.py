@@ -1,0 +1,33 @@
+"""What is worked out once for all the dialogs of a scene."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from ontology.domain import Domain
+from ontology.records import InputError
+from ontology.view import View
+from simulator.perception.appearance import Appearance
+from simulator.perception.statistics import CatalogStatistics
+from simulator.perception.views import PerceivedView, is_plain
+
+FEWEST_PLAIN_OBJECTS = 2
+FEWEST_SHARED_OBJECTS = 2
+
+
+def can_talk_about(domain: Domain, view: View) -> bool:
+    return view.domain == domain.name and sum(is_plain(seen, view) for seen in view.objects) >= FEWEST_PLAIN_OBJECTS
+
+
+class PerceivedScene:
+    def __init__(self, statistics: CatalogStatistics, views: Sequence[View]) -> None:
+        domain = statistics.domain
+        self.appearance = Appearance(statistics, views)
+        self.views = [PerceivedView(view, domain) for view in views if can_talk_about(domain, view)]
+        if not self.views:
+            raise InputError(f"no view of this scene has {FEWEST_PLAIN_OBJECTS} objects that are plain to see")
+
+    @cached_property
+    def walks(self) -> list[tuple[PerceivedView, PerceivedView]]:
+        """Pairs of views that overlap."""
+        pairs = ((here, there) for here in self.views for there in self.views if here is not there)
+        return [(here, there) for here, there in pairs if len(here.plain & there.plain) >= FEWEST_SHARED_OBJECTS]

@@ -1,0 +1,1 @@
+"""Descriptions of objects: making them, and resolving them against the common ground."""

@@ -1,0 +1,82 @@
+"""The common ground: what both speakers see, and what has been said in finished goals."""
+
+from collections.abc import Sequence
+
+from ontology.acts import Intent
+from ontology.description import Recall
+from ontology.flow import Move
+from simulator.perception.appearance import Appearance
+from simulator.perception.fit import NOTHING, Fit, Ids, exactly
+from simulator.perception.views import PerceivedView
+
+
+class CommonGround:
+    def __init__(self, appearance: Appearance, in_view: PerceivedView) -> None:
+        self.appearance = appearance
+        self.in_view = in_view
+        self.focus: tuple[int, ...] = ()
+        self.topic: str | None = None  # the sort of thing under discussion, which "one" stands for
+        self.offered: tuple[int, ...] = ()
+        self.latest_offer: tuple[int, ...] = ()
+        self.offers_have_order = True
+        self.focus_is_plural = False  # it was named in one mention, so "it" cannot pick up a part of it
+        self.cart: tuple[int, ...] = ()
+        self.spoken_of: Ids = NOTHING
+        self._asked = self._shopper_objects = self._assistant_objects = self._perhaps_asked = NOTHING
+        self._mentioned = self._brought_up_by_assistant = NOTHING
+
+    def move_to(self, in_view: PerceivedView) -> None:
+        self.in_view = in_view
+        self.attend_to(())
+
+    def attend_to(self, objects: tuple[int, ...]) -> None:
+        nouns = set(map(self.appearance.noun, objects))
+        self.focus, self.topic = objects, nouns.pop() if len(nouns) == 1 else None
+        self.focus_is_plural = False
+
+    def recall(self, history: Recall) -> Fit:
+        match history:
+            case "pronoun":
+                return exactly(Ids(self.focus))
+            case "shown":
+                return Fit(Ids(self.offered), self._brought_up_by_assistant.union(self.offered))
+            case "asked":
+                return Fit(self._asked, self._shopper_objects | self._perhaps_asked)
+            case "mentioned":
+                return Fit(self._assistant_objects, self._mentioned)
+            case "carted":
+                return exactly(Ids(self.cart))
+
+    def finish_goal(self, exchanges: Sequence[tuple[Move, Move]], misheard_as: Sequence[int] | None = None) -> None:
+        """Take in a request and its reply, with the question and answer between them if there were any.
+
+        If the request was misheard, the speakers do not agree on what it was about.
+        """
+        request, reply = exchanges[0][0], exchanges[-1][1]
+        for said, replied in exchanges:
+            self._mentioned = self._mentioned.union(_all_mentioned(said))
+            self._brought_up_by_assistant |= Ids(_all_mentioned(replied)) - self._mentioned
+            self._mentioned = self._mentioned.union(_all_mentioned(replied))
+        agreed = request.objects if misheard_as is None else ()
+        if misheard_as is not None:
+            self._perhaps_asked = self._perhaps_asked.union(request.objects, misheard_as)
+        self._shopper_objects = self._shopper_objects.union(agreed)
+        self._assistant_objects = self._assistant_objects.union(reply.objects)
+        self.spoken_of = self._shopper_objects | self._assistant_objects
+        self.attend_to(reply.objects)
+        self.focus_is_plural = len(reply.targets) < len(reply.objects)
+        if request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
+            self._asked = self._asked.union(agreed)
+        elif request.intent is Intent.REQUEST_ADD_TO_CART:
+            self.cart = tuple(dict.fromkeys(self.cart + reply.objects))
+        elif reply.objects:
+            self.latest_offer = reply.objects
+            self.offers_have_order &= not self.focus_is_plural
+            self.offered = tuple(dict.fromkeys(self.offered + reply.objects))
+
+
+def _all_mentioned(move: Move) -> tuple[int, ...]:
+    objects: tuple[int, ...] = ()
+    for reference in move.targets + move.options:
+        objects += reference.objects + reference.anchor.objects if reference.anchor else reference.objects
+    return objects

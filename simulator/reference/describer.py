@@ -1,0 +1,143 @@
+"""Choosing how to refer to objects."""
+
+import random
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from ontology.description import Description
+from ontology.flow import Reference
+from simulator.draws import in_drawn_order, weighted_order
+from simulator.perception.appearance import LookOption
+from simulator.perception.fit import NO_FIT, Ids
+from simulator.reference.common_ground import CommonGround
+from simulator.reference.locators import DRAFTERS, RECALLS, DescriptionSpec, Draft, Parts, usable
+from simulator.reference.resolver import is_ambiguous, is_clear, resolve
+
+Habits = Mapping[str, float]  # how readily a speaker reaches for each locator
+
+DRAFTS_TRIED = 4
+BARE_PLURAL = 0.4  # how often a plural goes without its number
+
+_description = lru_cache(4096)(Description)  # the same few come up again and again
+
+
+class Resolved(NamedTuple):
+    description: Description
+    fits: Ids
+
+
+class Describer:
+    def __init__(self, ground: CommonGround, rng: random.Random) -> None:
+        self.ground, self.rng = ground, rng
+
+    def describe(self, locator: str, spec: DescriptionSpec, exact: Ids | None = None) -> tuple[Draft, Resolved] | None:
+        """A draft that the resolver finds as clear or as ambiguous as specified, or to fit these objects exactly."""
+        drafts = DRAFTERS[locator](locator, spec, self.ground)
+        if exact and len(exact) > 1:
+            drafts = [one for one in drafts if one.fits == exact]
+        if not drafts:
+            return None
+        order: Iterable[Draft] = drafts
+        if len(drafts) > 1:
+            weights = [one.option.weight for one in drafts]
+            order = islice(in_drawn_order(drafts.copy(), weights, self.rng), DRAFTS_TRIED)
+        number = None if locator == "pronoun" and spec.number != 1 else spec.number
+        as_specified = is_ambiguous if spec.vague else is_clear
+        for draft in order:
+            parts = draft.parts
+            if "anchor" in parts:
+                parts = parts | {"anchor": self._anchor(draft, spec)}
+                if parts["anchor"] is None:
+                    continue
+            description = _description(count=number, look=draft.option.look, pair=draft.option.pair, **parts)
+            fits = resolve(description, self.ground, spec.among)
+            if fits and spec.target in fits and (fits == exact if exact else as_specified(number, fits)):
+                return draft, Resolved(description, fits)
+        return None
+
+    def _anchor(self, draft: Draft, spec: DescriptionSpec) -> Description | None:
+        """A short description whose look does not fit the target too: never "the red hat beside the red hat"."""
+        ground, locator, anchor, target = self.ground, draft.locator, draft.parts["anchor"], spec.target
+        options = ground.appearance.options(anchor, 1, None)
+        drafts: list[Parts] = []
+        if locator == "pronoun_anchor":
+            if len(ground.focus) == 1:
+                drafts.append({"history": "pronoun", "pair": options[0].pair})
+        else:
+            short = [one for one in options if one.named and len(one.slots) <= 2 and target not in one.fit.possible]
+            if locator == "history_anchor":
+                drafts = self._recalled(anchor, [options[0], *short])
+            else:
+                most = 2 if spec.vague and spec.number == 1 else 1
+                rare = [
+                    (rivals, -option.weight, place)
+                    for place, option in enumerate(short)
+                    if (rivals := len(option.fit.possible & ground.in_view.noticeable)) <= most
+                ]
+                drafts = [{"look": short[place].look} for _, _, place in sorted(rare)]
+        for parts in drafts[:2]:
+            description = _description(**parts)
+            if anchor in (resolve(description, ground) or ()):
+                return description
+        return None
+
+    def _recalled(self, anchor: int, options: Sequence[LookOption]) -> list[Parts]:
+        """The ways to single it out by what has been said, mostly the shorter first."""
+        drafts: list[Parts] = [
+            {"history": recall, "look": option.look, "pair": option.pair}
+            for recall in RECALLS
+            if anchor in (recalled := self.ground.recall(recall)).sure
+            for option in options
+            if len(option.fit.possible & recalled.possible) == 1
+        ]
+        return sorted(drafts, key=lambda parts: len(parts["look"]) + 1.5 * self.rng.random())
+
+    def clear(self, targets: Sequence[int], habits: Habits, among: Ids | None = None) -> Reference | None:
+        """One clear mention of exactly these objects."""
+        bare = len(targets) > 1 and self.rng.random() < BARE_PLURAL
+        spec = DescriptionSpec(targets[0], None if bare else len(targets), among)
+        exact = Ids(targets)
+        for locator in weighted_order(usable(habits, spec.target, self.ground), self.rng):
+            if found := self.describe(locator, spec, exact):
+                return self.reference(found[1], targets)
+        return None
+
+    def each(self, targets: Sequence[int], habits: Habits, among: Ids | None = None) -> tuple[Reference, ...]:
+        """A clear mention for each of the objects, or none at all. Like forms sound best, so they come first."""
+        if len(targets) > 1 and (alike := self.in_parallel(targets, habits, among)):
+            return alike
+        references = []
+        for target in targets:
+            reference = self.clear((target,), habits, among)
+            if reference is None:
+                return ()
+            references.append(reference)
+        return tuple(references)
+
+    def in_parallel(self, targets: Sequence[int], habits: Habits, among: Ids | None) -> tuple[Reference, ...]:
+        """A clear mention for each of the objects, all of one form, or none at all."""
+        attempts = (self._located_alike(locator, targets, among) for locator in weighted_order(habits, self.rng))
+        return next(filter(None, attempts), ())
+
+    def _located_alike(self, locator: str, targets: Sequence[int], among: Ids | None) -> tuple[Reference, ...]:
+        references: list[Reference] = []
+        for target in targets:
+            slots = tuple(dict(references[0].description.look)) if references else None
+            found = self.describe(locator, DescriptionSpec(target, 1, among, slots))
+            if found is None:
+                return ()
+            references.append(self.reference(found[1], (target,)))
+        return tuple(references)
+
+    def reference(self, resolved: Resolved, targets: Collection[int]) -> Reference:
+        description, fits = resolved
+        anchor = None
+        if description.anchor and description.relation:
+            anchors = sorted(resolve(description.anchor, self.ground) or ())
+            neighbours = self.ground.in_view.neighbours
+            meant = next(a for a in anchors if neighbours(a).get(description.relation, NO_FIT).sure.issuperset(targets))
+            anchor = Reference(description.anchor, (meant,), tuple(anchors) if len(anchors) > 1 else ())
+        candidates = () if is_clear(description.count, fits) else tuple(sorted(fits))
+        return Reference(description, tuple(targets), candidates, anchor)

@@ -1,0 +1,128 @@
+"""From a description to the objects that it fits, by the rules of docs/labels.md."""
+
+from functools import reduce
+from itertools import pairwise
+
+from ontology.description import Description, End
+from simulator.perception.fit import NO_FIT, Fit, Ids, exactly
+from simulator.perception.views import PerceivedView
+from simulator.reference.common_ground import CommonGround
+
+LONGEST_BARE_PLURAL = 3
+
+
+def resolve(description: Description, ground: CommonGround, among: Ids | None = None) -> Ids | None:
+    """The objects that fit, or None if people could disagree about them."""
+    in_view, look, side, end = ground.in_view, description.look, description.side, description.end
+    traits = ground.appearance.traits(look, description.pair, description.count == 1)
+    placed = bool(end or description.fixture or description.landmark or description.relation)
+    start = _start(description, ground, among, traits, placed)
+    if start is None:
+        return None
+    from_view = start.sure is in_view.noticeable
+    if side and not (placed or look or from_view) and len(start.sure) == 2:
+        first, second = in_view.ordered(start.sure, side)
+        return Ids((first,)) if first in traits.sure and in_view.well_apart(first, second, side) else None
+    possible = traits.possible & start.possible
+    places = _places(description, ground) if placed or side else ()
+    if places is None:
+        return None
+    for place in places:
+        possible &= place.possible
+    for condition in (traits, start, *places):
+        if not possible <= condition.sure:
+            return None
+    fits: Ids | None = possible
+    if end:
+        rank, count = description.rank or 1, description.count or 1
+        fits = count_along(end, rank, count, bool(description.fixture), possible, in_view)
+    elif description.rank:
+        fits = _count_offers(description.rank, possible, ground)
+    if fits and from_view and is_ambiguous(description.count, fits) and 0 < len(fits & ground.spoken_of) < len(fits):
+        return None
+    return fits
+
+
+def is_ambiguous(count: int | None, fits: Ids) -> bool:
+    return len(fits) > (count or LONGEST_BARE_PLURAL)
+
+
+def is_clear(count: int | None, fits: Ids) -> bool:
+    return len(fits) == count if count else 2 <= len(fits) <= LONGEST_BARE_PLURAL
+
+
+def _start(description: Description, ground: CommonGround, among: Ids | None, traits: Fit, placed: bool) -> Fit | None:
+    noticeable, focus = ground.in_view.noticeable, ground.focus
+    if description.history:
+        if description.history == "pronoun" and description.pair and len(focus) != 1:
+            return None
+        recalled = ground.recall(description.history)
+        return recalled if among is None else recalled.both(exactly(among))
+    if among is not None:
+        return exactly(among) if among <= noticeable or not (placed or description.side) else None
+    if description.pointing:
+        from_focus = bool(focus)
+    elif placed or (description.side and description.look):
+        from_focus = False
+    elif description.side:
+        from_focus = len(focus) == 2 and noticeable.issuperset(focus)
+    else:
+        from_focus = not traits.possible.isdisjoint(focus)
+    return exactly(Ids(focus)) if from_focus else ground.in_view.whole
+
+
+def _places(description: Description, ground: CommonGround) -> list[Fit] | None:
+    """What each part that says where the object is lets through."""
+    in_view = ground.in_view
+    places = [in_view.whole]
+    if description.fixture:
+        if description.fixture not in in_view.on_fixture:
+            return None
+        places.append(in_view.on_fixture[description.fixture])
+    if description.landmark:
+        if description.landmark not in in_view.by_landmark:
+            return None
+        places.append(in_view.by_landmark[description.landmark])
+    if description.side:
+        places.append(in_view.on_side[description.side])
+    if description.anchor and description.relation:
+        anchors = resolve(description.anchor, ground)
+        if not anchors or not anchors <= in_view.plain:
+            return None
+        related = [in_view.neighbours(anchor).get(description.relation, NO_FIT) for anchor in anchors]
+        places.append(reduce(Fit.either, related))
+    return places
+
+
+def count_along(end: End, rank: int, count: int, by_fixture: bool, objects: Ids, in_view: PerceivedView) -> Ids | None:
+    if end in ("near", "far") and not in_view.has_depth:
+        return None
+    groups: dict[int | None, list[int]] = {}
+    if by_fixture:
+        for id_ in in_view.ordered(objects, end):
+            groups.setdefault(in_view.objects[id_].fixture, []).append(id_)
+    else:
+        groups[None] = in_view.ordered(objects, end)
+    first, last = rank - 1, rank - 1 + count
+    if max(map(len, groups.values()), default=0) <= last:
+        return None
+    picked: list[int] = []
+    for row in groups.values():
+        if len(row) < last:
+            continue
+        if not in_view.plain.issuperset(row[:last]) or (end in ("top", "bottom") and not in_view.on_one_fixture(row)):
+            return None
+        for nearer, further in pairwise(row[: last + 1]):
+            if not in_view.well_apart(nearer, further, end):
+                return None
+        picked += row[first:last]
+    return Ids(picked)
+
+
+def _count_offers(rank: int, objects: Ids, ground: CommonGround) -> Ids | None:
+    overall = [id_ for id_ in ground.offered if id_ in objects]
+    latest = [id_ for id_ in ground.latest_offer if id_ in objects]
+    picked = overall[rank - 1 : rank]
+    if not ground.offers_have_order or len(overall) < 2 or (len(latest) >= 2 and latest[rank - 1 : rank] != picked):
+        return None
+    return Ids(picked)

@@ -21,6 +21,7 @@ from paraphrase_ui.checker import Checker
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.simmc_catalog import read_catalogs
 from simulator.language.english.reading.cues import Reading
+from simulator.language.english.reading.lexicon import Lexicon
 from simulator.language.english.reading.values import find_value
 from simulator.language.english.rewording.comparison import NEAR_COPY
 

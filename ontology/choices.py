@@ -1,11 +1,13 @@
 """The shorthand [one|another] of templates and synonyms. A choice may be empty or nested."""
 
-import math
 import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from ontology.records import InputError
+
 DEEPEST = 16
+MOST_PATHS = 5000
 TAG = re.compile(r"\{% *if\b.*?\{% *endif *%\}|\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)  # its brackets are jinja2's own
 _TOKEN = re.compile(rf"{TAG.pattern}|[][|]|[^][|{{]+|\{{", re.DOTALL)
 
@@ -40,14 +42,19 @@ def paths(
     pieces: Pieces, extend: Callable[[str, str], str] = str.__add__, starts: tuple[str, ...] = ("",)
 ) -> list[str]:
     """Folds `extend` over the pieces of every way through the choices. Equal paths are followed once."""
+    try:
+        return _paths(parse_choices(source), extend, ("",))
+    except ChoiceError as error:
+        raise InputError(f"the phrase {source[:80]!r}: {error}") from error
+
+
+def _paths(pieces: Pieces, extend: Callable[[str, str], str], starts: tuple[str, ...]) -> list[str]:
     for piece in pieces:
         if isinstance(piece, str):
             reached = [extend(path, piece) for path in starts]
         else:
-            reached = [path for option in piece for path in paths(option, extend, starts)]
+            reached = [path for option in piece for path in _paths(option, extend, starts)]
         starts = tuple(dict.fromkeys(reached))
+        if len(starts) > MOST_PATHS:
+            raise ChoiceError(f"it has too many wordings, over {MOST_PATHS:,}; split it up")
     return list(starts)
-
-
-def count_paths(pieces: Pieces) -> int:
-    return math.prod(sum(map(count_paths, piece)) for piece in pieces if isinstance(piece, list))

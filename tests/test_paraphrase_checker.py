@@ -16,7 +16,7 @@ from scenetalk.formats.simmc_catalog import read_catalogs
 from simulator.language.english.reading.cues import Reading
 from simulator.language.english.reading.lexicon import Lexicon, Sense
 from simulator.language.english.reading.values import find_value
-from simulator.language.english.reading.words import expand, words_of
+from simulator.language.english.reading.words import phrases_in, words_of
 
 ROOT = Path(__file__).parents[1]
 DOMAINS = {name: load_domain(find_domain(name)) for name in ("fashion", "furniture")}
@@ -314,7 +314,9 @@ def assert_no_phrase_joins_two_values(domain):
 def test_no_synonym_joins_two_values(domain):
     assert_no_phrase_joins_two_values(domain)
     for synonyms in domain.grammar.synonyms.values():
-        phrases = [p for key, patterns in synonyms.values.items() for p in set(map(words_of, (key, *expand(patterns))))]
+        phrases = [
+            p for key, patterns in synonyms.values.items() for p in set(map(words_of, (key, *phrases_in(patterns))))
+        ]
         assert len(phrases) == len(set(phrases))
 
 

@@ -21,6 +21,7 @@ from scenetalk.evaluation.play.planner import planning_assistant, rehearse
 from scenetalk.evaluation.play.players import built_in_assistant
 from scenetalk.evaluation.play.records import Action
 from scenetalk.evaluation.play.results import Totals, episode_seeds, figures_of, mean_count, mean_of, play, share_of
+from simulator import JudgedReply
 from simulator.dialog.user_goal import UserGoal
 from simulator.planning.belief import Guess, in_order
 
@@ -128,9 +129,9 @@ def test_the_shopper_goes_on_after_an_offer_of_many_objects(env):
     _, goal = reach(env, SEARCH, are_many_and_plain)
     shopper = env.shopper
     offers = [id_ for id_ in found(goal) if id_ in shopper.interest("compare")]
-    shopper.close_goal(Action(act="INFORM:GET", objects=offers), as_meant=True)
+    shopper.respond(JudgedReply("served", Intent.INFORM_GET, tuple(offers)))
     shopper.agenda[:] = ["compare"] * 20
-    assert max(len(shopper.open_goal().objects) for _ in range(20)) == 2
+    assert max(len(shopper.open_goal(None).objects) for _ in range(20)) == 2
 
 
 def test_a_right_offer_with_a_false_price_misinforms(env):

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from ontology.choices import expand
 from ontology.domain import Grammar, built_in_domains, find_domain, read_grammar
 from ontology.records import InputError
 from ontology.slots import Slot
@@ -76,3 +77,8 @@ def test_spans_survive_tidying():
 )
 def test_amounts(unit, number, words):
     assert Slot(kind="number", words=("size",), unit=unit).amount(number) == words
+
+
+def test_synonyms_and_templates_read_nested_choices_alike():
+    source = "[a|[b|c] d] e"
+    assert set(expand(source)) == {say(source, seed) for seed in range(40)} == {"a e", "b d e", "c d e"}

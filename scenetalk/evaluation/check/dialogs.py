@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ontology.acts import Intent
-from ontology.dialog import Dialog, Goal, Mention, State, Turn, Utterance
+from ontology.dialog import Dialog, Goal, Mention, Speaker, State, Turn, Utterance
 from ontology.domain import Domain
 from ontology.view import View
 from scenetalk.evaluation.check import calls
@@ -13,7 +13,7 @@ from scenetalk.evaluation.check.hearing import hearing_faults, understood
 from scenetalk.evaluation.check.history import SEARCHES, History
 from scenetalk.evaluation.check.mentions import mention_faults, same_objects
 from scenetalk.evaluation.check.resolver import Context
-from scenetalk.evaluation.check.words import Speaker, unlabelled_slots, word_faults
+from scenetalk.evaluation.check.words import unlabelled_slots, word_faults
 
 
 def dialog_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> list[str]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ontology.choices import TAG, expand
 from ontology.domain import Domain
-from scenetalk.evaluation.check.templates import wordings
 
 # Each table gives, for rival senses, the words that express them. The longest phrase at a place wins.
 PLACES = {
@@ -134,3 +134,12 @@ def _fault(rule: str, wording: str) -> str | None:
     if meaning.wrong_person and re.search(meaning.wrong_person, wording):
         return "mixes up the two speakers"
     return None
+
+
+def wordings(template: str) -> list[str]:
+    """Each way to word a template, in lower case, with its variables written as <name>."""
+
+    def extend(path: str, piece: str) -> str:
+        return path + (f"<{piece[2:-2].strip()}>" if TAG.fullmatch(piece) else piece)
+
+    return sorted(" ".join(path.lower().split()) for path in expand(template, extend))

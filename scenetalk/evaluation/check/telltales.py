@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from ontology.choices import TAG, expand
 from ontology.domain import Domain
-from scenetalk.evaluation.check.templates import TAG, walk
 
 ANY = "\0"  # stands for a variable, or for what lies outside a template
 # What variables can put into a sentence, beside the domain's own words.
@@ -27,7 +27,7 @@ def _settings(template: str) -> set[Setting]:
         found.update(zip(whole, whole[1:], whole[2:], strict=False))
         return " ".join(whole[-2:]) + " " + re.split(r"[^\w'\0]", text)[-1]
 
-    for path in walk(template, extend):
+    for path in expand(template, extend):
         extend(path, f" {ANY} ")
     return {(ANY if ANY in left else left, word, ANY if ANY in right else right) for left, word, right in found}
 

@@ -3,17 +3,14 @@
 import re
 from collections.abc import Collection, Iterator
 from itertools import combinations, product
-from typing import Literal
 
 from ontology.description import Description
-from ontology.dialog import Mention, SlotValue, Span, Utterance, span_of
+from ontology.dialog import Mention, SlotValue, Span, Speaker, Utterance, span_of
 from ontology.domain import Domain
 from ontology.slots import Slot, regular_plural
 from scenetalk.evaluation.check.lexicon import sound_wordings
 from scenetalk.evaluation.check.mentions import anchor_mention
-from scenetalk.evaluation.check.templates import TAG
 
-Speaker = Literal["user", "assistant"]
 RULES_OF_COMPARISONS = ("compare", "lead", "liking", "reason")
 NUMBERS = {1: "one", 2: "two", 3: "three"}
 ORDINALS = {1: "first", 2: "second", 3: "third"}
@@ -50,7 +47,7 @@ def unlabelled_slots(request: Utterance, slots: Collection[str], domain: Domain)
     for slot in slots:
         if said := re.search(rf"\b({'|'.join(map(re.escape, _slot_names(slot, domain)))})\b", rest.lower()):
             literal = " ".join(
-                TAG.sub(" ", template)
+                re.sub(r"\{\{.*?\}\}", " ", template)
                 for rule, families in domain.grammar.rules.items()
                 if rule.partition(".")[0] in RULES_OF_COMPARISONS
                 for template in sum(families.values(), ())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ontology.domain import Domain, Synonyms
 from ontology.matching import word_values
 from ontology.slots import Slot, regular_plural
-from simulator.language.english.reading.words import ENGLISH, Words, expand, words_of
+from simulator.language.english.reading.words import ENGLISH, Words, phrases_in, words_of
 
 
 class Sense(NamedTuple):
@@ -25,12 +25,12 @@ class Lexicon:
         self.everyday = {words_of(word) for word in ENGLISH.everyday["words"]}
         self.plurals: set[Words] = set()
         for kind, fixture in domain.grammar.fixtures.items():
-            for word in (*fixture.words, *expand(ENGLISH.fixtures.get(kind, ()))):
+            for word in (*fixture.words, *phrases_in(ENGLISH.fixtures.get(kind, ()))):
                 self._add(Sense("place", kind), words_of(word), words_of(regular_plural(word)))
         for name, slot in domain.slots.items():
             synonyms = self.synonyms(name)
             self.everyday.update(map(words_of, synonyms.everyday))
-            called = (*slot.words, *map(regular_plural, slot.words), *domain.cues(name), *expand(synonyms.name))
+            called = (*slot.words, *map(regular_plural, slot.words), *domain.cues(name), *phrases_in(synonyms.name))
             self._add(Sense("name", name, name), *map(words_of, called))
             for phrase, value in self._meanings(name, slot, synonyms).items():
                 self._add(Sense("grade" if slot.kind == "number" else "value", value, name), phrase)
@@ -49,7 +49,7 @@ class Lexicon:
         own = self._own_words(name, slot, synonyms)
         claims: dict[Words, set[str]] = {}
         for key, patterns in synonyms.values.items():
-            group = list(expand(patterns))
+            group = list(phrases_in(patterns))
             # The catalog may spell the value as one of its synonyms. If it has none of them, the value is still
             # worth knowing: to say it is to add a detail.
             known = [own[phrase] for phrase in map(words_of, (key, *group)) if phrase in own]
@@ -105,6 +105,6 @@ def _general_senses() -> dict[Words, tuple[Sense, ...]]:
     senses: dict[Words, tuple[Sense, ...]] = {}
     for kind, meanings in ENGLISH.senses.items():
         for meaning, patterns in meanings.items():
-            for phrase in map(words_of, expand(patterns)):
+            for phrase in map(words_of, phrases_in(patterns)):
                 senses[phrase] = (*senses.get(phrase, ()), Sense(kind, meaning))
     return senses

@@ -6,11 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ontology.choices import ChoiceError, count_paths, parse_choices, paths
-from ontology.records import InputError, Record, parse_record, read_toml
+from ontology.records import Record, parse_record, read_toml
 
 Words = tuple[str, ...]
-MOST_CHOICES = 5000
 
 _TOKEN = re.compile(
     r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
@@ -62,21 +60,13 @@ def words_of(text: str) -> Words:
     return tuple(token.word for token in tokens_of(text))
 
 
-def expand(patterns: Iterable[str]) -> Iterator[str]:
-    """Every phrase that the patterns' [choices|like this] allow."""
-    for pattern in patterns:
-        try:
-            pieces = parse_choices(pattern)
-        except ChoiceError as error:
-            raise InputError(f"the synonym {pattern!r}: {error}") from error
-        if count_paths(pieces) > MOST_CHOICES:
-            raise InputError(f"the synonym {pattern!r} stands for over {MOST_CHOICES} phrases; give it fewer choices")
-        yield from paths(pieces)
+def phrases_in(patterns: Iterable[str]) -> Iterator[str]:
+    return (phrase for pattern in patterns for phrase in expand(pattern))
 
 
 class PhraseSet:
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._phrases = {words_of(phrase) for phrase in expand(patterns)}
+        self._phrases = {words_of(phrase) for phrase in phrases_in(patterns)}
         self._lengths = sorted({len(phrase) for phrase in self._phrases}, reverse=True)
 
     def length_at(self, words: Words, start: int) -> int:

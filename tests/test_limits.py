@@ -53,7 +53,7 @@ rules = {f"wide{n}": {"plain": ["{{ say('wide%d') }}" % (n + 1) * 50]} for n in 
 def attempt(template):
     grammar = parse_record(Grammar, {"rules": rules | {"rule": {"plain": [template]}}}, "phrases")
     variables = {"thing": Noun("it", False), "value": mark("red", 0), "long": "x" * 100}
-    Speaker(WeightedGrammar(grammar, {}), random.Random(0)).say("rule", variables)
+    Expander(WeightedGrammar(grammar, {}), random.Random(0)).say("rule", variables)
 """
 TOML = {
     "a = " + "[" * 5000 + "]" * 5000: "nested more than",
@@ -81,7 +81,7 @@ import json, pathlib, random, sys
 from ontology.domain import Grammar
 from ontology.records import InputError, parse_record, read_toml
 from simulator.language.english.writing.agreement import Noun, mark
-from simulator.language.grammar import Speaker, WeightedGrammar
+from simulator.language.grammar import Expander, WeightedGrammar
 %s
 for case in json.load(sys.stdin):
     try:

@@ -38,9 +38,7 @@ def parse_choices(source: str) -> Pieces:
     return tuple(open_choices[0][0])
 
 
-def paths(
-    pieces: Pieces, extend: Callable[[str, str], str] = str.__add__, starts: tuple[str, ...] = ("",)
-) -> list[str]:
+def expand(source: str, extend: Callable[[str, str], str] = str.__add__) -> list[str]:
     """Folds `extend` over the pieces of every way through the choices. Equal paths are followed once."""
     try:
         return _paths(parse_choices(source), extend, ("",))

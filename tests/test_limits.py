@@ -9,10 +9,10 @@ import tomllib
 
 import pytest
 from folders import KIOSK
-from scenetalk.evaluation.check.templates import wordings
 from test_wording import say
 
 from ontology.records import InputError, read_toml
+from scenetalk.evaluation.check.lexicon import wordings
 from simulator.language.english.writing.agreement import Noun, mark
 
 TEMPLATES = {

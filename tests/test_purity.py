@@ -39,7 +39,7 @@ def impurities(source):
 
 def test_generating_code_uses_no_global_randomness_and_no_clock():
     paths = [path for package in GENERATING_PACKAGES for path in (ROOT / package).rglob("*.py")]
-    assert Path(ROOT, "simulator", "selfplay.py") in paths
+    assert Path(ROOT, "simulator", "generator.py") in paths
     assert [f"{path}, {found}" for path in paths for found in impurities(path.read_text(encoding="utf-8"))] == []
 
 

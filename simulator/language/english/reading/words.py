@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ontology.choices import expand
 from ontology.records import Record, parse_record, read_toml
 
 Words = tuple[str, ...]

@@ -17,7 +17,7 @@ BUILT_IN = Path(__file__).parent / "domains"
 NEUTRAL = BUILT_IN / "neutral"
 POSES = ("facing", "side", "folded", "standing")
 LONGEST_TEMPLATE = 5000
-_TOML_FILES = ("domain.toml", "shapes.toml", "phrases/*.toml", "stores/*.toml")
+_TOML_FILES = ("domain.toml", "shapes.toml", "phrases/[!.]*.toml", "stores/[!.]*.toml")
 
 Rules = dict[str, dict[str, tuple[str, ...]]]
 
@@ -217,7 +217,7 @@ def read_grammar(folder: Path) -> Grammar:
     cues: dict[str, tuple[str, ...]] = {}
     fixtures: dict[str, FixtureKind] = {}
     synonyms: dict[str, Synonyms] = {}
-    for path in (*sorted(NEUTRAL.glob("phrases/*.toml")), *sorted(folder.glob("phrases/*.toml"))):
+    for path in (*sorted(NEUTRAL.glob("phrases/[!.]*.toml")), *sorted(folder.glob("phrases/[!.]*.toml"))):
         part = read_phrases(path)
         styles |= part.styles
         fixtures |= part.fixtures

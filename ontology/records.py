@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-DEEPEST = 16
+DEEPEST, DEEPEST_JSON = 16, 64
 MOST_TOML_CHARACTERS, MOST_TOML_TOKENS = 5_000_000, 500_000
 _TOML_TOKEN = re.compile(
     r'''"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'''
@@ -52,7 +53,18 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from error
+        raise InputError(f"{path}: not valid TOML: {error}{_paste_damage(text, str(error))}") from error
+
+
+def _paste_damage(text: str, error: str) -> str:
+    """What copying from a page or a chat leaves on the faulty line, where the eye misses it."""
+    at = re.search(r"at line (\d+), column (\d+)", error)
+    rest = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :] if at else ""
+    if rest.startswith("```"):
+        return "; remove the ``` lines"
+    if not rest[:1].isascii():
+        return f"; that is a {unicodedata.name(rest[0], 'special character').lower()}, so type it again"
+    return ""
 
 
 def _toml_excesses(text: str) -> Iterator[tuple[int, str]]:
@@ -75,6 +87,16 @@ def _is_huge(number: str) -> bool:
         return not -(2**63) <= int(number, 0) < 2**64
     except ValueError:
         return len(number) > 100  # too long for Python to convert; anything shorter is a float, a date or a mistake
+
+
+def shallow(value: Any, source: Path | str) -> Any:
+    """Parsed JSON, unless it is nested so deeply that printing or copying it could overflow the stack."""
+    level = [value]
+    for _ in range(DEEPEST_JSON):
+        members = (each.values() if type(each) is dict else each for each in level if type(each) in (dict, list))
+        if not (level := [member for each in members for member in each if type(member) in (dict, list)]):
+            return value
+    raise InputError(f"{source}: is nested more than {DEEPEST_JSON} deep; flatten it")
 
 
 def parse_record(record_type: type[AnyRecord], data: object, source: Path | str) -> AnyRecord:

@@ -137,7 +137,7 @@ class Studio:
         self._stockroom = Stockroom(domain, self.looks)
         self._interiors: dict[str, Interior] = {}
         types = list(self._stockroom.items_by_type)
-        self._layouts = {path.stem: lay_out(path, types) for path in sorted(folder.glob("stores/*.toml"))}
+        self._layouts = {path.stem: lay_out(path, types) for path in sorted(folder.glob("stores/[!.]*.toml"))}
         if not self._layouts:
             raise InputError(f"{folder / 'stores'}: no seed store; add a .toml file that lays one out")
         for layout in self._layouts.values():

@@ -139,3 +139,23 @@ def test_strings_and_comments_do_not_count_towards_the_limits(tmp_path):
 e = {2**64 - 1}\nf = 0.{"3" * 30}\ng = 1979-05-27T07:32:00.5Z\nh.i = \'\'\'\'{noise}\'\'\'\'\n'''
     (tmp_path / "a.toml").write_text(text)
     assert read_toml(tmp_path / "a.toml") == tomllib.loads(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("a =\u00a01", "no-break space"), ("```toml\na = 1\n```", "remove the ```")]
+)
+def test_what_pasting_did_to_a_file_is_named(text, cause, tmp_path):
+    (tmp_path / "a.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_toml(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize("value", ["[" * 400 + "]" * 400, "[" * 10**5, "9" * 5000], ids=["deep", "deeper", "huge"])
+@pytest.mark.parametrize(
+    "command", ["report {0}", "score dst --gold {0} --predictions {0}", "paraphrase import {1} {0}"]
+)
+def test_deep_or_huge_json_is_refused(command, value, run, tmp_path):
+    shutil.copytree(KIOSK.parent / "released/format1", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "a.json").write_text(f'{{"dialogue_data": [], "split": {value}}}')
+    line = run(*(word.format(tmp_path / "a.json", tmp_path / "corpus") for word in command.split()), status=1).output
+    assert line.count("\n") == 1 and ("nested" in line or "not valid JSON" in line)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from ontology.cells import cell_text, tidy
-from ontology.records import InputError
+from ontology.records import InputError, shallow
 from ontology.tables import Row, name_key, read_table
 from paraphrase_ui.files.names import SPEAKER_NAMES, line_name, parse_line_name, task_name
 from paraphrase_ui.files.writers import FORMULA_STARTS, SHEET_COLUMNS
@@ -169,7 +169,7 @@ def _read_json(path: Path) -> object:
     if path.stat().st_size > MAX_JSON_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_JSON_BYTES // 10**6} MB; import it in parts")
     try:
-        return json.loads(path.read_bytes())
+        return shallow(json.loads(path.read_bytes()), path)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}: line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}") from error
     except UnicodeDecodeError as error:

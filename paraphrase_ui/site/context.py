@@ -65,3 +65,5 @@ def body(record_type: type[AnyRecord]) -> AnyRecord:
         return parse_record(record_type, request.get_json(), "The request")
     except InputError as error:
         abort(400, str(error))
+    except RecursionError:
+        abort(400, "The request is nested too deeply.")

@@ -67,7 +67,7 @@ def check_domain(folder: Path) -> Iterator[Verdict]:
     items = _items(folder, schema, catalog) if schema else {}
     yield catalog
     phrases.faults += phrase_faults(folder, schema)
-    phrases.summary = counted(len(list(folder.glob("phrases/*.toml"))), "file") + " besides the neutral grammar"
+    phrases.summary = counted(len(list(folder.glob("phrases/[!.]*.toml"))), "file") + " besides the neutral grammar"
     yield phrases
     if not (schema and items):
         yield from (looks, stores, dialogs)
@@ -147,7 +147,7 @@ def _stores(folder: Path, domain: Domain, looks: Looks, verdict: Verdict) -> lis
     """A trial scene of each store, as its views."""
     stockroom = Stockroom(domain, looks)
     layouts = []
-    for path in sorted(folder.glob("stores/*.toml")):
+    for path in sorted(folder.glob("stores/[!.]*.toml")):
         if layout := verdict.attempt(lay_out, path, list(stockroom.items_by_type)):
             verdict.attempt(stockroom.check, layout)
             layouts.append(layout)

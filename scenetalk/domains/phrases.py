@@ -21,7 +21,7 @@ _SAYS = re.compile(r"""\bsay\(\s*['"]([^'"]+)['"]\s*\)""")
 
 def phrase_faults(folder: Path, schema: Schema | None) -> Iterator[str]:
     files: dict[Path, Grammar] = {}
-    paths = sorted(folder.glob("phrases/*.toml"))
+    paths = sorted(folder.glob("phrases/[!.]*.toml"))
     for path in paths:
         try:
             files[path] = read_phrases(path)
@@ -57,7 +57,7 @@ def phrase_faults(folder: Path, schema: Schema | None) -> Iterator[str]:
 def trial_dialogs(folder: Path, domain: Domain, scenes: Sequence[Sequence[View]]) -> tuple[int, list[str]]:
     """How many were played, and their faults. Half use only the domain's own templates where it has any."""
     own: dict[str, tuple[str, ...]] = {}
-    for path in sorted(folder.glob("phrases/*.toml")):
+    for path in sorted(folder.glob("phrases/[!.]*.toml")):
         for rule, families in read_phrases(path).rules.items():
             own[rule] = own.get(rule, ()) + tuple(source for sources in families.values() for source in sources)
     rules = domain.grammar.rules | {rule: {"own": sources} for rule, sources in own.items() if sources}

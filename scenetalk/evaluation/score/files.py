@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ontology.records import InputError
+from ontology.records import InputError, shallow
 from scenetalk.evaluation.score.entries import Entry, Task
 from scenetalk.evaluation.score.flat_text import RESPONSE_START, STATE_START, is_flat_text, text_fields
 from scenetalk.evaluation.score.replies import reply_fields
@@ -79,9 +79,11 @@ def json_values(text: str, path: Path, decoder: json.JSONDecoder) -> Iterator[tu
         start = gap.end()
         try:
             value, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
+        except json.JSONDecodeError as error:
             raise InputError(f"{path}: not valid JSON: {error}") from error
-        yield line, value
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}: not valid JSON: it is nested too deeply or has a huge number") from error
+        yield line, shallow(value, path)
 
 
 def _record_entries(record: object, place: str, task: Task) -> Iterator[Entry]:

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from ontology.records import InputError, shallow
 from scenetalk.evaluation.score.entries import STATE_KEYS, Task
 from scenetalk.model_server import answer_in
 
@@ -34,7 +35,7 @@ def reply_fields(reply: str, task: Task) -> dict[str, Any]:
 def _state(answer: str) -> dict[str, Any]:
     """The first JSON object, whatever prose or code fence surrounds it."""
     try:
-        state, _ = json.JSONDecoder().raw_decode(answer, answer.index("{"))
-    except (ValueError, RecursionError):
+        state = shallow(json.JSONDecoder().raw_decode(answer, answer.index("{"))[0], "the reply")
+    except (ValueError, RecursionError, InputError):
         return {}
     return {key: state[key] for key in STATE_KEYS if key in state}

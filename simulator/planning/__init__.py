@@ -3,6 +3,6 @@
 from simulator.planning.belief import Belief, Guess, Search, in_order
 from simulator.planning.planners import PLANNERS
 from simulator.planning.policies import VectorPolicy
-from simulator.planning.problem import Floats, Indices, Problem, UnsolvableError
+from simulator.planning.problem import Expired, Floats, Indices, Problem, UnsolvableError, never
 from simulator.planning.solving import solve
 from simulator.planning.summary import BANDS, CHOICES, Choice, Step, SummaryPolicy, Tally

@@ -6,34 +6,21 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import orjson
 
 from ontology.records import InputError, Record
 from paraphrase_ui.debris import has_debris
+from paraphrase_ui.migration import PRIVATE_FROM_1, TEXT_FROM_1
+from paraphrase_ui.states import USABLE, VIEWS
+from paraphrase_ui.tables import FORMAT, PRIVATE_TABLES, TEXT_TABLES
 
-FORMAT = 1
 BUSY_SECONDS = 60  # an import may run beside the site
+# For each file, the script that brings it to FORMAT from an earlier one. A new file's is 0.
+UPGRADES = {"main": (TEXT_TABLES, TEXT_FROM_1), "private": (PRIVATE_TABLES, PRIVATE_FROM_1)}
 
-# Only the first two are usable. `review` awaits the requester's decision, and `pruned` failed verification.
-State = Literal["verified", "accepted", "review", "pruned", "rejected"]
 Texts = tuple[tuple[str | None, str | None], ...]
-
-TEXT_TABLES = """
-CREATE TABLE IF NOT EXISTS paraphrases (
-    id TEXT PRIMARY KEY, key TEXT NOT NULL, dialog INTEGER NOT NULL,
-    source TEXT NOT NULL, route TEXT NOT NULL, model TEXT, texts TEXT NOT NULL, state TEXT NOT NULL,
-    struck TEXT NOT NULL DEFAULT '[]'  -- utterances that a verifier misread: turn * 2, plus 1 for the assistant's
-);
-CREATE INDEX IF NOT EXISTS paraphrases_by_key ON paraphrases (key);
-CREATE INDEX IF NOT EXISTS paraphrases_by_dialog ON paraphrases (dialog);
-"""
-PRIVATE_TABLES = """
-CREATE TABLE IF NOT EXISTS private.authors (
-    paraphrase TEXT NOT NULL, worker TEXT NOT NULL, PRIMARY KEY (paraphrase, worker)
-);
-"""
 
 
 class Paraphrase(Record):
@@ -51,31 +38,45 @@ class Paraphrase(Record):
         return hashlib.blake2b(contents, digest_size=16).hexdigest()
 
 
+class Verification(NamedTuple):
+    """What a second worker made of a paraphrase or a set of questions."""
+
+    id: str
+    subject: str
+    agreed: int
+    asked: int  # lines, or questions
+    passed: bool  # by the latest plan's thresholds
+    misread: tuple[int, ...] = ()  # lines: turn * 2, plus 1 for the assistant's
+
+
 class Store:
-    """Safe to share between threads. Nothing is ever deleted from it."""
+    """Safe to share between threads. No text is ever deleted from it."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._lock = threading.RLock()
 
-    def add(self, paraphrase: Paraphrase, worker: str | None = None) -> bool:
+    def add(self, paraphrase: Paraphrase, worker: str | None = None, corrects: str | None = None) -> bool:
         """False if that very paraphrase is already there."""
         row = paraphrase.model_dump() | {"id": paraphrase.id, "texts": orjson.dumps(paraphrase.texts).decode()}
         with self.transaction():
             added = self.execute(
-                """INSERT OR IGNORE INTO paraphrases (id, key, dialog, source, route, model, texts, state)
-                VALUES (:id, :key, :dialog, :source, :route, :model, :texts, 'accepted') RETURNING id""",
+                """INSERT OR IGNORE INTO paraphrases
+                VALUES (:id, :key, :dialog, :source, :route, :model, :whole, :corrects, :texts) RETURNING id""",
                 **row,
+                whole=all(None not in turn for turn in paraphrase.texts),
+                corrects=corrects,
             )
             if worker is not None:
                 self.execute("INSERT OR IGNORE INTO authors VALUES (:id, :worker)", id=paraphrase.id, worker=worker)
         return bool(added)
 
     def usable(self, key: str) -> list[Paraphrase]:
-        """Best first: verified, then other people's, then a model's; the earliest of equals."""
+        """Best first: verified, then other people's, then a model's; of equals, the earliest or its correction."""
         rows = self.execute(
-            """SELECT * FROM paraphrases WHERE key = :key AND state IN ('verified', 'accepted')
-            ORDER BY source = 'model', state != 'verified', rowid""",
+            f"""SELECT * FROM paraphrase_states AS this WHERE key = :key AND state IN {USABLE}
+            ORDER BY source = 'model', state != 'verified',
+                coalesce((SELECT rowid FROM paraphrases WHERE id = this.corrects), position), position""",
             key=key,
         )
         return [_paraphrase(row, orjson.loads(row["struck"]) + _with_debris(row)) for row in rows]
@@ -84,21 +85,38 @@ class Store:
         """As its author wrote it, whatever became of it."""
         return _paraphrase(self.execute("SELECT * FROM paraphrases WHERE id = :id", id=paraphrase_id)[0], [])
 
-    def judge(self, paraphrase_id: str, state: State, struck: tuple[int, ...] = ()) -> None:
+    def mark(self, subject: str, **marks: bool | str | None) -> None:
+        """Sets these columns of `marks`, and leaves the others."""
         self.execute(
-            "UPDATE paraphrases SET state = :state, struck = :struck WHERE id = :id",
-            id=paraphrase_id,
-            state=state,
-            struck=orjson.dumps(struck).decode(),
+            f"""INSERT INTO marks (id, {", ".join(marks)}) VALUES (:id, {", ".join(f":{name}" for name in marks)})
+            ON CONFLICT DO UPDATE SET {", ".join(f"{name} = :{name}" for name in marks)}""",
+            id=subject,
+            **marks,
         )
+
+    def put_verification(self, verification: Verification) -> None:
+        """One that is judged again keeps its place."""
+        self.execute(
+            """INSERT INTO verifications VALUES (:id, :subject, :agreed, :asked, :passed, :misread)
+            ON CONFLICT DO UPDATE SET agreed = :agreed, passed = :passed""",
+            **verification._asdict() | {"misread": orjson.dumps(verification.misread).decode()},
+        )
+
+    def verifications(self) -> dict[str, Verification]:
+        return {
+            row["id"]: Verification(*row)._replace(misread=tuple(orjson.loads(row["misread"])))
+            for row in self.execute("SELECT * FROM verifications")
+        }
 
     def execute(self, statement: str, /, **parameters: object) -> list[sqlite3.Row]:
         with self._lock:
             return self._connection.execute(statement, parameters).fetchall()
 
     def make_tables(self, script: str) -> None:
-        with self._lock:
-            self._connection.executescript(f"BEGIN IMMEDIATE; {script} COMMIT;")
+        """Each statement ends its line. They run one by one, as `executescript` would end a transaction under way."""
+        with self.transaction():
+            for statement in script.split(";\n"):
+                self.execute(statement)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -133,25 +151,27 @@ def writable_store(text_file: Path, private_file: Path) -> Iterator[Store]:
         connection = _connect(f"{text_file.resolve().as_uri()}?mode=rwc")
     with closing(connection), _naming(text_file):
         store = Store(connection)
-        _prepare(store, "main", text_file, TEXT_TABLES)
+        _prepare(store, "main", text_file)
         with _naming(private_file):
             store.execute("ATTACH :file AS private", file=private_file.resolve().as_uri())
-            _prepare(store, "private", private_file, PRIVATE_TABLES)
+            _prepare(store, "private", private_file)
+        connection.executescript(VIEWS)
         yield store
 
 
 @contextmanager
 def readable_store(text_file: Path) -> Iterator[Store]:
-    """Empty if there is no such file."""
+    """Empty if there is no such file. One of an earlier format is migrated in memory, and stays as it is."""
     with _naming(text_file):
         # Not mode=ro, which could not roll back what a killed writer left. This opens write-protected files too.
-        connection = _connect(f"{text_file.resolve().as_uri()}?mode=rw" if text_file.exists() else ":memory:")
-    with closing(connection), _naming(text_file):
-        store = Store(connection)
-        if not _format(store, "main", text_file):
-            store.make_tables(TEXT_TABLES)
-        store.execute("PRAGMA query_only = ON")
-        yield store
+        on_disk = _connect(f"{text_file.resolve().as_uri()}?mode=rw" if text_file.exists() else ":memory:")
+    with closing(on_disk), closing(_connect(":memory:")) as in_memory, _naming(text_file):
+        connection = on_disk if _format(Store(on_disk), "main", text_file) == FORMAT else in_memory
+        if connection is in_memory:
+            on_disk.backup(in_memory)
+            _prepare(Store(in_memory), "main", text_file)
+        connection.executescript(f"{VIEWS} PRAGMA query_only = ON;")
+        yield Store(connection)
 
 
 def _connect(uri: str) -> sqlite3.Connection:
@@ -160,16 +180,17 @@ def _connect(uri: str) -> sqlite3.Connection:
     return connection
 
 
-def _prepare(store: Store, schema: str, file: Path, tables: str) -> None:
+def _prepare(store: Store, schema: str, file: Path) -> None:
     store.execute(f"PRAGMA {schema}.synchronous = EXTRA")
-    if not _format(store, schema, file):
-        store.make_tables(f"{tables} PRAGMA {schema}.user_version = {FORMAT};")
+    if _format(store, schema, file) < FORMAT:
+        with store.transaction():
+            if (found := _format(store, schema, file)) < FORMAT:  # unless another process came first
+                store.make_tables(f"{UPGRADES[schema][found]}PRAGMA {schema}.user_version = {FORMAT}")
 
 
 def _format(store: Store, schema: str, file: Path) -> int:
-    """0 for a new file."""
     found: int = store.execute(f"PRAGMA {schema}.user_version")[0][0]
-    if found not in (0, FORMAT):
+    if not 0 <= found <= FORMAT:
         raise InputError(f"{file}: is in store format {found}, and this version reads {FORMAT}; upgrade Scenetalk")
     return found
 

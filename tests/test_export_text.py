@@ -42,7 +42,7 @@ def mixed(small_corpus, tmp_path_factory):
             store.add(paraphrase(corpus, dialog, "model", gaps))
         for dialog, gaps in ((both, 0), (partial, 1), (patched, 2), (rejected, 0)):
             store.add(paraphrase(corpus, dialog, "human", gaps), "W17")
-        store.judge(paraphrase(corpus, rejected, "human").id, "rejected")
+        store.mark(paraphrase(corpus, rejected, "human").id, withdrawn=True)
     return corpus, [dialog.id for dialog in chosen]
 
 

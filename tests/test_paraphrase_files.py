@@ -215,6 +215,39 @@ def test_two_versions_of_a_line_are_both_kept(corpus, exports, answers, run, tmp
     assert [(each.model, each.texts[0][0]) for each in stored(corpus)] == [("tiny", row["paraphrase"]) for row in rows]
 
 
+@pytest.mark.parametrize("worker", ["W17", ""])
+def test_a_writers_correction_is_used_and_the_old_text_kept(worker, corpus, exports, answers, run, tmp_path):
+    def imported(rows, *options):
+        said = run("paraphrase", "import", corpus.path, write_csv(tmp_path / "sheet.csv", rows), *options).stdout
+        first = next(each for each in stored(corpus) if each.dialog == 0)
+        return "Corrected 1 paraphrase" in said, first.source, texts_of(first)
+
+    rows = [row | {"worker": worker} for row in filled_sheet(exports, dict([next(iter(answers.items()))]))]
+    good = list(next(iter(answers.values())).values())
+    typo = [good[0].replace("Touché", "Tuoché"), *good[1:]]
+    with_typo = [rows[0] | {"paraphrase": typo[0]}, *rows[1:]]
+    assert imported(with_typo) == (False, "human", typo)
+    assert imported([rows[0] | {"worker": "W18", "paraphrase": f"Right. {good[0]}"}]) == (False, "human", typo)
+    assert imported(rows[:1]) == (True, "human", good)  # the mended row alone
+    assert imported(rows) == (False, "human", good)
+    assert imported(with_typo) == (True, "human", typo)
+    assert imported(rows, "--model", "tiny")[0] is True
+    assert [(each.model, texts_of(each)[1]) for each in stored(corpus)] == [(None, None), ("tiny", good[1])]
+    assert imported(rows) == (True, "human", good)
+    with read_store(corpus) as store:
+        assert len(store.execute("SELECT * FROM paraphrases")) == 4
+
+
+def test_a_models_own_sheet_corrects_no_persons(corpus, exports, answers, run, tmp_path):
+    rows = [row | {"worker": ""} for row in filled_sheet(exports, answers) if row["paraphrase"]]
+    run("paraphrase", "import", corpus.path, write_csv(tmp_path / "people.csv", rows))
+    other = [
+        row | {"paraphrase": row["paraphrase"].replace("“Touché.”", "Hmm, well, alright, okay then.")} for row in rows
+    ]
+    run("paraphrase", "import", corpus.path, write_csv(tmp_path / "model.csv", other), "--model", "tiny")
+    assert [each.source for each in stored(corpus)] == ["human", "model"] * 2
+
+
 def test_work_rejected_on_the_platform_is_withdrawn(corpus, exports, answers, run, tmp_path):
     rows = assignments(exports, answers, AssignmentStatus="Submitted")
     run("paraphrase", "import", corpus.path, write_csv(tmp_path / "early.csv", rows))

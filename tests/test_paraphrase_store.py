@@ -4,7 +4,7 @@ import sqlite3
 import pytest
 
 from ontology.records import InputError
-from paraphrase_ui.store import Paraphrase, readable_store, writable_store
+from paraphrase_ui.store import Paraphrase, Verification, readable_store, writable_store
 from scenetalk.corpus.integrity import file_faults
 from scenetalk.corpus.paraphrases import open_store, read_store
 from scenetalk.corpus.reader import Corpus
@@ -22,7 +22,7 @@ def store(tmp_path):
 
 def test_adding_twice_changes_nothing(store):
     assert store.add(paraphrase("a"), "ann")
-    store.judge(paraphrase("a").id, "rejected")
+    store.mark(paraphrase("a").id, withdrawn=True)
     assert not store.add(paraphrase("a", route="json"), "ann")
     assert store.usable("k") == []
     assert store.written(paraphrase("a").id) == paraphrase("a")
@@ -33,13 +33,15 @@ def test_the_best_comes_first(store):
     store.add(paraphrase("elsewhere", key="other"))
     for state in ("accepted", "review", "pruned", "rejected", "verified"):
         store.add(paraphrase(state))
-        store.judge(paraphrase(state).id, state)
+        store.mark(paraphrase(state).id, flagged=state == "review", withdrawn=state == "rejected")
+    for state in ("pruned", "verified"):
+        store.put_verification(Verification(state, paraphrase(state).id, 1, 1, passed=state == "verified"))
     assert [found.texts[0][0] for found in store.usable("k")] == ["verified", "accepted", "model"]
 
 
 def test_struck_utterances_fall_back_to_the_template(store):
     store.add(paraphrase("a"))
-    store.judge(paraphrase("a").id, "verified", (1, 2))
+    store.put_verification(Verification("v", paraphrase("a").id, 2, 4, passed=True, misread=(1, 2)))
     assert store.usable("k")[0].texts == (("a", None), (None, None))
 
 
@@ -71,9 +73,9 @@ def test_damaged_and_newer_files_are_refused(tmp_path):
     (tmp_path / "damaged").write_text("not a database " * 100)
     with pytest.raises(InputError, match="damaged: file is not a database"), readable_store(tmp_path / "damaged"):
         pass
-    sqlite3.connect(tmp_path / "newer").execute("PRAGMA user_version = 2").connection.close()
+    sqlite3.connect(tmp_path / "newer").execute("PRAGMA user_version = 3").connection.close()
     with (
-        pytest.raises(InputError, match="newer: is in store format 2"),
+        pytest.raises(InputError, match="newer: is in store format 3"),
         writable_store(tmp_path / "a", tmp_path / "newer"),
     ):
         pass

@@ -10,8 +10,9 @@ from paraphrase_ui.questions.rules import WORD, asking_problems
 from paraphrase_ui.site.app import create_app
 from paraphrase_ui.site.content import default_files, read_content
 from paraphrase_ui.site.context import Site
+from paraphrase_ui.store import Verification
 from paraphrase_ui.study.plan import QUESTIONS
-from scenetalk.corpus.paraphrases import private_folder, read_store
+from scenetalk.corpus.paraphrases import private_folder
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.question_import import read_passages
 from scenetalk.study import open_rehearsal, open_study
@@ -165,15 +166,15 @@ def test_decisions_can_be_taken_back_and_ids_stay_unique(study):
     work = study.work
     ann, bob = study.collect()
     assert study.join("early").task is None
-    work.decide_on_participant(bob, "rejected")
-    assert (study.figures["asked"], study.figures["fates"]["kept"], len(work.open_work("answer"))) == (4, 0, 1)
+    work.decide(bob, "rejected")
+    assert (study.figures["asked"], study.figures["fates"]["kept"], work.progress("answer")["open"]) == (4, 0, 1)
     assert "no question has passed" in study.run("qa", "export", study.corpus.path, "out", status=1).output
-    work.decide_on_participant(bob, "approved")
-    work.decide_on_task(*work.tasks_of(ann), "rejected")
+    work.decide(bob, "rejected", undo=True)
+    work.decide(*work.tasks_of(ann), "rejected")
     assert study.figures["asked"] == 0
     study.collect(names=("cy", "di"))
     (second,) = study.exported()
-    work.decide_on_task(*work.tasks_of(ann), "approved")
+    work.decide(*work.tasks_of(ann), "rejected", undo=True)
     passages = study.exported()
     assert passages[1] == second and len({each.id for passage in passages for each in passage.questions}) == 16
 
@@ -190,7 +191,8 @@ def test_a_dialog_with_nothing_kept_is_asked_about_again_up_to_the_cap(study):
 
 def test_questions_keep_the_text_that_was_shown(study):
     asker = study.join("ann")
-    study.work.store.judge(say(study.corpus, study.dialog, ("Quite other words.", "And more.")), "verified")
+    better = say(study.corpus, study.dialog, ("Quite other words.", "And more."))
+    study.work.store.put_verification(Verification("v", better, 1, 1, passed=True))
     assert Reply(200, asker.client.get("/ask/").text, {}).task["lines"] == asker.task["lines"]
     asker.send(ASKED)
     answerer = study.join("bob", "answer")
@@ -247,16 +249,6 @@ def test_both_rounds_are_paid_apart_from_a_study_of_paraphrases(study, run):
     }
     other = json.loads(run("paraphrase", "status", study.corpus.path, "--json").stdout)
     assert (other["rounds"]["reword"]["planned"], other["workers"]) == (7, [])
-
-
-def test_a_store_from_before_questions_is_read_as_it_is(small_corpus, run, tmp_path):
-    corpus = Corpus(shutil.copytree(small_corpus.path, tmp_path / "corpus"))
-    say(corpus, 0, TALK)
-    assert "no question has passed" in run("qa", "export", corpus.path, tmp_path / "out", status=1).output
-    with read_store(corpus) as store:
-        assert [row[0] for row in store.execute("SELECT name FROM sqlite_master WHERE type = 'table'")] == [
-            "paraphrases"
-        ]
 
 
 def test_few_of_peoples_own_questions_are_taken_for_copies(shared):

@@ -125,7 +125,7 @@ def test_a_whole_study(page, study, run):
     expect(page.locator("#code")).to_have_text(settings(corpus, "reword")["codes"]["completed"])
 
     verifying = f"{server.url}/verify/?PROLIFIC_PID=bob&STUDY_ID=second&SESSION_ID=b1"
-    page.goto(verifying)  # the only paraphrase awaits review
+    page.goto(verifying.replace("bob", "early"))  # the only paraphrase awaits review
     expect(page.locator("#code")).to_have_text(settings(corpus, "verify")["codes"]["no_work"])
     page.goto(server.url + server.requester)
     assert "token" not in page.url

@@ -63,7 +63,7 @@ def test_a_killed_server_keeps_each_acknowledged_answer_once(small_corpus, run, 
         with open_study(corpus) as work:
             assert work.store.execute("PRAGMA integrity_check")[0][0] == "ok"
             rows = work.store.execute("SELECT worker, id FROM paraphrases LEFT JOIN authors ON paraphrase = id")
-            assert len(rows) == len({row["worker"] for row in rows}) == sum(t.state == "done" for t in work.all_tasks())
+            assert len(rows) == len({row["worker"] for row in rows}) == sum(bool(t.finished) for t in work.all_tasks())
             return {row["worker"]: by_line(work.store.written(row["id"]).texts) for row in rows}
 
     with ThreadPoolExecutor(WORKERS) as pool:

@@ -6,21 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from crowd import right_reading, wrong_reading
+from studies import LEASE, Study
 
 from ontology.records import InputError
 from paraphrase_ui.site.content import default_files, read_content
-from paraphrase_ui.store import Paraphrase
-from paraphrase_ui.study.plan import Queued, draw_queue
-from paraphrase_ui.study.status import study_status
-from paraphrase_ui.study.verification import Reading, agrees, questions
-from paraphrase_ui.study.work import AlreadyWritten, LeaseLost
-from paraphrase_ui.tasks import dialog_key
+from paraphrase_ui.study.plan import QUESTIONS, REWORDING, Queued, draw_queue
+from paraphrase_ui.study.verification import Reading, agrees
+from paraphrase_ui.study.work import AlreadyWritten, DecisionRefused
 from scenetalk.corpus.paraphrases import private_folder
 from scenetalk.corpus.reader import Corpus
 from scenetalk.study import materials_of, open_study
-
-LEASE = 600
 
 
 @pytest.fixture
@@ -28,59 +23,15 @@ def corpus(pictured_corpus, tmp_path):
     return Corpus(shutil.copytree(pictured_corpus.path, tmp_path / "corpus"))
 
 
-class Study:
-    """A study with a clock that the test sets."""
-
-    def __init__(self, work, run, corpus):
-        self.work, self.now = work, 1000.0
-        work.ledger.clock = lambda: self.now
-        self.command = lambda name, *options, status=0: run("paraphrase", name, corpus.path, *options, status=status)
-
-    def plan(self, dialogs, *options):
-        self.command("plan", "--dialogs", dialogs, "--verify", 1, *options)
-
-    def join(self, name, round_="reword"):
-        person = self.work.ledger.admit(name, round_, "study", "session", "consent")
-        self.now += 120
-        self.work.ledger.record_quiz(person, 1, "work")
-        return self.work.ledger.participant(person.id)
-
-    def lease(self, person):
-        return self.work.lease(person, LEASE)
-
-    def paraphrase(self, dialog_id, words):
-        dialog = self.work.materials(dialog_id).dialog
-        texts = ((words, words),) * len(dialog.turns)
-        return Paraphrase(key=dialog_key(dialog), dialog=dialog_id, source="human", route="site", texts=texts)
-
-    def write(self, person, task=None, flags=(), words=None):
-        task = task or self.lease(person)
-        self.now += 240
-        self.work.store_rewording(person, task, self.paraphrase(task.dialog, words or person.worker), dict(flags))
-        return self.work.task(task.id)
-
-    def verify(self, person, wrong=0):
-        task = self.lease(person)
-        material = self.work.materials(task.dialog)
-        asked = questions(material, self.work.store.written(task.paraphrase).texts)
-        readings = {
-            number: (wrong_reading if place < wrong else right_reading)(material.lines[number].utterance)
-            for place, number in enumerate(asked)
-        }
-        self.work.store_readings(person, task, readings)
-        return self.work.task(task.id)
-
-    def state(self, task):
-        return self.work.states()[task.paraphrase]
-
-    @property
-    def status(self):
-        return study_status(self.work)
-
-
 @pytest.fixture
 def study(corpus, run):
     with open_study(corpus) as work:
+        yield Study(work, run, corpus)
+
+
+@pytest.fixture(params=[REWORDING, QUESTIONS], ids=lambda job: job.name)
+def either(request, corpus, run):
+    with open_study(corpus, request.param) as work:
         yield Study(work, run, corpus)
 
 
@@ -158,20 +109,20 @@ def test_no_work_beyond_the_plan_or_the_quota(study):
     written.append(study.write(bob))
     assert study.lease(bob) is study.lease(cy) is None
     assert [task.dialog for task in written] == [each.dialog for each in study.work.ledger.queue()]
-    assert [person.stage for person in study.work.ledger.participants()] == ["done", "done", "work"]
+    assert [person.ending for person in study.work.ledger.participants()] == ["done", "done", "no work"]
 
 
-def test_an_expired_lease_goes_to_the_next_worker(study):
-    study.plan(1)
-    ann, bob = study.join("ann"), study.join("bob")
-    held = study.lease(ann)
-    study.now += LEASE - 1
-    assert study.lease(bob) is None
-    study.now += 1
-    assert study.lease(bob).dialog == held.dialog
-    with pytest.raises(LeaseLost):
-        study.write(ann, held)
-    assert study.work.states() == {}
+def test_an_expired_lease_goes_to_the_next_worker_and_both_are_paid(either):
+    either.plan(1, "--bonus", 0.25)
+    ann, bob, cy = either.join("ann"), either.join("bob"), either.join("cy")
+    held = either.lease(ann)
+    either.now += LEASE - 1
+    assert either.lease(cy) is None
+    either.now += 1
+    assert either.write(bob).dialog == held.dialog
+    assert either.lease(ann).id == held.id  # a reload finds her draft
+    assert either.state(either.write(ann, held)) == "accepted"
+    assert sorted(either.lists().values()) == ["ann\nbob\n", "ann,0.25\nbob,0.25\n"]
 
 
 def test_late_work_is_kept_if_nobody_took_it_and_counts_once(study):
@@ -181,7 +132,7 @@ def test_late_work_is_kept_if_nobody_took_it_and_counts_once(study):
     study.now += 10 * LEASE
     first = study.write(ann, held)
     assert study.write(ann, held, words="second thoughts") == first
-    assert study.work.states() == {first.paraphrase: "accepted"}
+    assert list(study.work.writings()) == [first.paraphrase]
 
 
 def test_disagreement_requeues_up_to_the_cap(study):
@@ -211,7 +162,9 @@ def test_a_misread_line_is_dropped_from_a_verified_dialog(study):
     assert [number for number, text in enumerate(texts) if text is None] == [min(reading.readings)]
     asked = len(reading.readings)
     assert [(each.agreement.agreed, each.agreement.asked) for each in study.status.workers] == [(asked - 1, asked)] * 2
-    study.work.decide_on_rewording(task, "approved")
+    study.work.decide(task, "approved")
+    assert study.work.store.usable(usable.key) == [usable]
+    study.work.decide(task, "overruled")
     assert study.work.store.usable(usable.key) == [study.paraphrase(task.dialog, "ann")]
 
 
@@ -227,18 +180,11 @@ def test_an_ambiguous_line_must_be_found_ambiguous(small_corpus):
 
 def test_imported_work_is_verified_and_not_bought_again(study):
     study.work.ledger.adopt(None, [Queued(0, True), Queued(1, True)])
-    study.work.store.add(study.paraphrase(0, "imported"), "ann")
+    study.work.store.add(study.paraphrase(0, "imported"), "csv:ann")
     study.work.store.add(study.paraphrase(1, "generated").model_copy(update={"source": "model"}))
     assert study.lease(study.join("bob")).dialog == 1
     assert study.lease(study.join("ann", "verify")) is None
     assert study.state(study.verify(study.join("cy", "verify"))) == "verified"
-
-
-def test_a_partly_imported_dialog_is_still_open(study):
-    study.work.ledger.adopt(None, [Queued(0, False)])
-    whole = study.paraphrase(0, "imported")
-    study.work.store.add(whole.model_copy(update={"texts": ((None, None), *whole.texts[1:])}), "ann")
-    assert study.lease(study.join("bob")).dialog == 0
 
 
 def test_a_dialog_with_nothing_to_ask_is_not_verified(study):
@@ -250,22 +196,93 @@ def test_a_dialog_with_nothing_to_ask_is_not_verified(study):
     assert study.status.rounds["verify"].planned == 0
 
 
-def test_every_decision_can_be_taken_back(study):
+def test_every_decision_can_be_undone(study):
     study.plan(1)
-    work, ann, bob = study.work, study.join("ann"), study.join("bob", "verify")
+    work, ann, bob = study.work, study.join("ann"), study.verifier("bob")
     task = study.write(ann, flags={0: "it is fine"})
-    assert study.state(task) == "review" and study.lease(bob) is None
-    assert study.status.workers[0].standing == "to review"
-    work.decide_on_rewording(task, "rejected")
-    assert study.state(task) == "rejected" and study.status.rounds["reword"].open == 1
-    work.decide_on_rewording(task, "approved")
+    assert study.state(task) == "review" and study.status.rounds["verify"].waiting == 1
+    assert (study.figures(ann).standing, study.figures(ann).hold) == ("to review", "an open flag")
+    with pytest.raises(DecisionRefused, match="nothing to overrule"):
+        work.decide(task, "overruled")
+    work.decide(task, "approved")
     study.verify(bob, wrong=99)
-    steps = [(bob, "rejected", "accepted"), (bob, "approved", "pruned"), (ann, "rejected", "rejected")]
-    for person, decision, state in [*steps, (ann, "approved", "pruned")]:
-        work.decide_on_participant(person, decision)
-        assert study.state(task) == state
-    work.decide_on_rewording(task, "approved")
-    assert study.state(task) == "accepted" and study.status.rounds["verify"].open == 0
+    steps = [
+        (task, "overruled", "accepted"),
+        (task, "rejected", "rejected"),
+        (task, "approved", "pruned"),
+        (bob, "rejected", "accepted"),
+        (bob, "approved", "pruned"),
+        (ann, "rejected", "rejected"),
+    ]
+    before = []
+    for subject, decision, state in steps:
+        before.append(study.status)
+        for _ in range(2):  # a double click
+            work.decide(subject, decision)
+            assert study.state(task) == state
+    for subject, decision, _ in reversed(steps):
+        for _ in range(2):
+            work.decide(subject, decision, undo=True)
+            assert study.status == before[-1]
+        before.pop()
+    work.decide(task, "approved", undo=True)
+    assert study.state(task) == "review"
+
+
+def test_a_new_plan_judges_stored_work_at_once_and_approving_harms_nothing(study):
+    study.plan(1, "--agreement", 0.5)
+    task = study.write(ann := study.join("ann"))
+    study.verify(study.verifier("bob"), wrong=1)
+    for agreement, state, reopened in ((1, "pruned", 1), (0.5, "verified", 0)):
+        study.plan(1, "--replace", "--agreement", agreement)
+        assert (study.state(task), study.status.rounds["reword"].open) == (state, reopened)
+        rounds = study.status.rounds
+        study.work.decide(ann, "approved")
+        assert (study.state(task), study.status.rounds) == (state, rounds)
+        study.work.decide(ann, "approved", undo=True)
+
+
+def test_work_in_hand_outlasts_a_new_plan(either):
+    either.plan(1)
+    held = either.lease(ann := either.join("ann"))
+    either.plan(1, "--replace", "--seed", 1)
+    assert either.work.ledger.queue()[0].dialog != held.dialog
+    assert either.state(either.write(ann, held)) == "accepted" and either.figures(ann).approve
+
+
+def test_each_prolific_study_has_its_own_lists(either):
+    either.plan(3, "--per-worker", 1, "--bonus", 0.1)
+    for name, study_id in (("ann", "pilot"), ("bob", "main"), ("cy", "main")):
+        either.write(either.join(name, study=study_id))
+    first = either.work.job.rounds[0]
+    assert either.lists() == {
+        f"001-{first}-pilot-approve.txt": "ann\n",
+        f"001-{first}-pilot-bonus.csv": "ann,0.10\n",
+        f"001-{first}-main-approve.txt": "bob\ncy\n",
+        f"001-{first}-main-bonus.csv": "bob,0.10\ncy,0.10\n",
+    }
+
+
+def test_no_list_is_replaced(study, corpus):
+    study.plan(1)
+    study.write(ann := study.join("ann"))
+    (path := private_folder(corpus) / "prolific/001-reword-approve.txt").parent.mkdir()
+    path.write_text("bob\n")
+    assert "does not know" in study.command("status", "--lists", status=1).output
+    assert path.read_text() == "bob\n" and study.figures(ann).paid == ()
+
+
+def test_whatever_the_first_round_is_paid_for_can_be_tested(either):
+    either.plan(1, "--requeues", 1)
+    either.write(ann := either.join("ann"))
+    either.verify(bob := either.verifier("bob"))
+    either.work.decide(bob, "rejected")
+    either.verify(either.verifier("cy"), wrong=99)
+    either.work.decide(ann, "rejected")
+    second = either.write(either.join("di"))
+    either.verify(either.verifier("ed"))
+    assert either.state(second) == "verified"
+    assert [progress.done for progress in either.status.rounds.values()] == [1, 1]
 
 
 def test_nobody_is_listed_for_pay_twice(study, corpus):
@@ -276,19 +293,15 @@ def test_nobody_is_listed_for_pay_twice(study, corpus):
     flagged = study.write(cy, flags={0: ""})
     abandoned = study.lease(bob)
     assert study.status.workers[1].bonus == 0  # he may yet finish
-    study.work.decide_on_participant(di, "rejected")
-
-    def lists():
-        study.command("status", "--lists")
-        return {path.name: path.read_text() for path in (private_folder(corpus) / "prolific").iterdir()}
-
+    study.work.decide(di, "rejected")
     first = {"001-reword-approve.txt": "ann\n", "001-reword-bonus.csv": "ann,0.50\nbob,1.75\n"}
     assert "bob,1.75" in study.command("status").output
-    assert lists() == lists() == first
-    with pytest.raises(LeaseLost):
-        study.write(study.work.ledger.participant(bob.id), abandoned)
-    study.work.decide_on_rewording(flagged, "approved")
-    assert lists() == first | {"002-reword-approve.txt": "cy\n", "002-reword-bonus.csv": "cy,0.50\n"}
+    assert study.lists() == study.lists() == first
+    assert "3.50 (1)" in study.command("status").output
+    assert study.lease(bob) is None
+    study.write(bob, abandoned)  # from a page that was still open: it earns the rest, and no code
+    study.work.decide(flagged, "approved")
+    assert study.lists() == first | {"002-reword-approve.txt": "cy\n", "002-reword-bonus.csv": "bob,1.75\ncy,0.50\n"}
     figures = json.loads(study.command("status", "--json").stdout)
     assert [each["standing"] for each in figures["workers"]] == ["finished", "left", "finished", "rejected"]
 

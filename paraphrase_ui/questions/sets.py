@@ -1,6 +1,6 @@
 """Collected questions, in the store's file that travels with the corpus. Nothing here names a worker."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from pydantic import Json, TypeAdapter
 
@@ -8,24 +8,11 @@ from ontology.questions import Kind, Passage
 from ontology.records import Record
 from paraphrase_ui.questions.pruning import Outcome, QuestionFigures, kept_questions, outcome_of, question_figures
 from paraphrase_ui.questions.rules import Response
-from paraphrase_ui.store import State, Store
+from paraphrase_ui.states import State
+from paraphrase_ui.store import Store, Verification
 from paraphrase_ui.study.plan import Rules
 
-# A row's id is that of the task which made it: a random name that means something only in the private ledger.
-TABLES = """
-CREATE TABLE IF NOT EXISTS question_sets (
-    id TEXT PRIMARY KEY, key TEXT NOT NULL, dialog INTEGER NOT NULL,
-    passage TEXT NOT NULL,  -- the text as the asker saw it, with their questions
-    state TEXT NOT NULL DEFAULT 'accepted',
-    reply TEXT  -- the one that counts
-);
-CREATE TABLE IF NOT EXISTS question_replies (
-    id TEXT PRIMARY KEY, question_set TEXT NOT NULL, responses TEXT NOT NULL,
-    outcomes TEXT NOT NULL DEFAULT '{}', rejected INTEGER NOT NULL DEFAULT 0
-);
-CREATE INDEX IF NOT EXISTS question_sets_by_dialog ON question_sets (dialog);
-CREATE INDEX IF NOT EXISTS question_replies_by_set ON question_replies (question_set);
-"""
+_SETS = "SELECT id, key, dialog, passage, state, verification AS reply FROM question_set_states"
 _RESPONSES = TypeAdapter(dict[Kind, Response])
 _OUTCOMES = TypeAdapter(dict[Kind, Outcome])
 
@@ -38,7 +25,7 @@ class QuestionSet(Record):
     dialog: int
     passage: Json[Passage]
     state: State
-    reply: str | None
+    reply: str | None  # the one that counts
 
 
 class Reply(Record):
@@ -48,7 +35,6 @@ class Reply(Record):
     question_set: str
     responses: Json[dict[Kind, Response]]
     outcomes: Json[dict[Kind, Outcome]]
-    rejected: bool
 
 
 class QuestionSets:
@@ -64,69 +50,46 @@ class QuestionSets:
             passage=passage.model_dump_json(),
         )
 
-    def add_reply(self, reply_id: str, set_id: str, responses: dict[Kind, Response]) -> None:
+    def put_reply(self, reply_id: str, set_id: str, responses: dict[Kind, Response], rules: Rules) -> None:
+        """With what these thresholds make of it."""
+        outcomes = {q.kind: outcome_of(q, responses[q.kind], rules) for q in self.get(set_id).passage.questions}
         self.store.execute(
-            "INSERT INTO question_replies (id, question_set, responses) VALUES (:id, :set_id, :responses)",
+            """INSERT INTO question_replies VALUES (:id, :set_id, :responses, :outcomes)
+            ON CONFLICT DO UPDATE SET outcomes = :outcomes""",
             id=reply_id,
             set_id=set_id,
             responses=_RESPONSES.dump_json(responses).decode(),
+            outcomes=_OUTCOMES.dump_json(outcomes).decode(),
         )
+        agreed = sum(bool(each.agreeing) for each in outcomes.values())
+        passed = any(each.fate == "kept" for each in outcomes.values())
+        self.store.put_verification(Verification(reply_id, set_id, agreed, len(outcomes), passed))
 
     def get(self, set_id: str | None) -> QuestionSet:
-        return QuestionSet(**self.store.execute("SELECT * FROM question_sets WHERE id = :id", id=set_id)[0])
+        return QuestionSet(**self.store.execute(f"{_SETS} WHERE id = :id", id=set_id)[0])
 
-    def replies(self, set_id: str) -> dict[str, Reply]:
-        rows = self.store.execute("SELECT * FROM question_replies WHERE question_set = :id ORDER BY rowid", id=set_id)
-        return {row["id"]: Reply(**row) for row in rows}
-
-    def judge(self, set_id: str, rules: Rules, rejected: Mapping[str, bool]) -> None:
-        """`rejected` is by the id of the set or a reply. One that it lacks is another study's, and stays as it is."""
-        asked, state, counting = self.get(set_id), "accepted", None
-        for reply in self.replies(set_id).values():
-            outcomes = {q.kind: outcome_of(q, reply.responses[q.kind], rules) for q in asked.passage.questions}
-            set_aside = rejected.get(reply.id, reply.rejected)
-            self.store.execute(
-                "UPDATE question_replies SET outcomes = :outcomes, rejected = :rejected WHERE id = :id",
-                id=reply.id,
-                outcomes=_OUTCOMES.dump_json(outcomes).decode(),
-                rejected=set_aside,
-            )
-            if not set_aside:
-                state = "verified" if any(each.fate == "kept" for each in outcomes.values()) else "pruned"
-                counting = reply.id
-        self.store.execute(
-            "UPDATE question_sets SET state = :state, reply = :reply WHERE id = :id",
-            id=set_id,
-            state="rejected" if rejected.get(set_id, asked.state == "rejected") else state,
-            reply=counting,
-        )
-
-    def outcomes(self) -> dict[str, list[Outcome]]:
-        """By the reply's id."""
-        rows = self.store.execute("SELECT id, outcomes FROM question_replies")
-        return {row["id"]: list(_OUTCOMES.validate_json(row["outcomes"]).values()) for row in rows}
+    def reply(self, reply_id: str | None) -> Reply:
+        return Reply(**self.store.execute("SELECT * FROM question_replies WHERE id = :id", id=reply_id)[0])
 
     def figures(self) -> QuestionFigures:
         rows = self.store.execute(
             """SELECT json_array_length(passage, '$.questions') AS asked, coalesce(outcomes, '{}') AS outcomes
-            FROM question_sets LEFT JOIN question_replies ON question_replies.id = reply WHERE state != 'rejected'"""
+            FROM question_set_states LEFT JOIN question_replies ON question_replies.id = verification
+            WHERE state != 'rejected'"""
         )
         outcomes = [each for row in rows for each in _OUTCOMES.validate_json(row["outcomes"]).values()]
         return question_figures(sum(row["asked"] for row in rows), outcomes)
 
     def dialogs_with_kept(self) -> set[int]:
-        if not self.store.execute("SELECT 1 FROM sqlite_master WHERE name = 'question_sets'"):
-            return set()
-        return {
-            row["dialog"] for row in self.store.execute("SELECT dialog FROM question_sets WHERE state = 'verified'")
-        }
+        rows = self.store.execute("SELECT dialog FROM question_set_states WHERE state = 'verified'")
+        return {row["dialog"] for row in rows}
 
     def kept(self, dialog: int, key: str) -> Iterator[Passage]:
         """A passage for each set. Its title counts the dialog's earlier sets too, so that no decision changes an id."""
-        statement = "SELECT * FROM question_sets WHERE dialog = :dialog AND key = :key ORDER BY rowid"
+        statement = f"{_SETS} WHERE dialog = :dialog AND key = :key ORDER BY position"
         for number, row in enumerate(self.store.execute(statement, dialog=dialog, key=key), 1):
             if row["state"] == "verified":
-                passage, reply = QuestionSet(**row).passage, self.replies(row["id"])[row["reply"]]
+                passage, reply = QuestionSet(**row).passage, self.reply(row["reply"])
                 title = f"{passage.title}_set{number}"
                 questions = (
                     kept

@@ -9,12 +9,11 @@ from paraphrase_ui.site.briefs import Brief, verdict_brief
 from paraphrase_ui.site.context import ROUND, Typed, body, own_task, work_of
 from paraphrase_ui.site.questions import store_questions, store_responses
 from paraphrase_ui.store import Paraphrase
-from paraphrase_ui.study.ledger import Participant
 from paraphrase_ui.study.materials import Material
 from paraphrase_ui.study.plan import Round
 from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.verification import Reading, questions
-from paraphrase_ui.study.work import AlreadyWritten, Lease, LeaseLost
+from paraphrase_ui.study.work import AlreadyWritten, Lease
 from paraphrase_ui.tasks import dialog_key
 
 pages = Blueprint("answers", __name__)
@@ -36,7 +35,7 @@ class Readings(Record):
 
 @pages.get(f"{ROUND}/tasks/<task_id>/pictures/<int:number>")
 def picture(round_: Round, task_id: str, number: int) -> Response:
-    _, _, material = own_task(round_, task_id)
+    _, material = own_task(round_, task_id)
     return send_picture(material, number)
 
 
@@ -52,7 +51,7 @@ def send_picture(material: Material, number: int) -> Response:
 
 @pages.post("/reword/tasks/<task_id>/check")
 def check(task_id: str) -> Brief:
-    _, _, material = own_task("reword", task_id)
+    _, material = own_task("reword", task_id)
     draft = body(Draft)
     if draft.line >= len(material.lines):
         abort(400, "The dialog has no such line.")
@@ -63,27 +62,25 @@ def check(task_id: str) -> Brief:
 @pages.post(f"{ROUND}/tasks/<task_id>")
 def answer(round_: Round, task_id: str) -> Brief:
     """The reply is sent only once the answer is on disk. The first answer to a task stands."""
-    participant, task, material = own_task(round_, task_id)
-    if task.state == "done":
+    task, material = own_task(round_, task_id)
+    if task.finished:
         return {"stored": True}
     try:
         match round_:
             case "reword":
-                _store_rewording(participant, task, material)
+                _store_rewording(task, material)
             case "verify":
-                _store_readings(participant, task, material)
+                _store_readings(task, material)
             case "ask":
-                store_questions(participant, task)
+                store_questions(task)
             case "answer":
-                store_responses(participant, task)
-    except LeaseLost:
-        abort(410, "This dialog ran out of time, and is no longer yours.")
+                store_responses(task)
     except AlreadyWritten:
         abort(409, "Somebody has given exactly these words already. Please put it your own way.")
     return {"stored": True}
 
 
-def _store_rewording(participant: Participant, task: Lease, material: Material) -> None:
+def _store_rewording(task: Lease, material: Material) -> None:
     rewording, lines = body(Rewording), material.lines
     if len(rewording.texts) != len(lines):
         abort(400, f"The dialog has {len(lines)} lines.")
@@ -101,10 +98,10 @@ def _store_rewording(participant: Participant, task: Lease, material: Material) 
         route="site",
         texts=tuple(zip(rewording.texts[::2], rewording.texts[1::2], strict=True)),
     )
-    work_of(RewordingWork).store_rewording(participant, task, paraphrase, flags)
+    work_of(RewordingWork).store_rewording(task, paraphrase, flags)
 
 
-def _store_readings(participant: Participant, task: Lease, material: Material) -> None:
+def _store_readings(task: Lease, material: Material) -> None:
     readings = body(Readings).readings
     if sorted(readings) != questions(material, work_of(RewordingWork).store.written(task.paraphrase or "").texts):
         abort(400, "Please answer each line that is asked about, and no other.")
@@ -112,4 +109,4 @@ def _store_readings(participant: Participant, task: Lease, material: Material) -
     for number, reading in readings.items():
         if not (reading.objects or reading.unclear) or not present.issuperset(reading.objects):
             abort(400, f"Line {number + 1}: choose items in the picture, or say that you cannot tell.")
-    work_of(RewordingWork).store_readings(participant, task, readings)
+    work_of(RewordingWork).store_readings(task, readings)

@@ -53,11 +53,11 @@ def sign_in(participant: Participant) -> None:
     session[participant.round] = participant.id
 
 
-def own_task(round_: Round, task_id: str) -> tuple[Participant, Lease, Material]:
+def own_task(round_: Round, task_id: str) -> tuple[Lease, Material]:
     participant, task = signed_in(round_), site().work.task(task_id)
     if participant is None or task is None or task.participant != participant.id:
         abort(404, "This task is not yours. Please open the study's link again.")
-    return participant, task, site().work.materials(task.dialog)
+    return task, site().work.materials(task.dialog)
 
 
 def body(record_type: type[AnyRecord]) -> AnyRecord:

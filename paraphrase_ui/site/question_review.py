@@ -15,5 +15,5 @@ class QuestionReview(NamedTuple):
 
 def review_questions(work: QuestionWork, task: Lease) -> QuestionReview:
     asked = work.sets.get(task.paraphrase)
-    replies = work.sets.replies(asked.id)
-    return QuestionReview(task, asked, replies.get(task.id) or replies.get(asked.reply or ""))
+    reply_id = task.id if task.round == "answer" else asked.reply
+    return QuestionReview(task, asked, work.sets.reply(reply_id) if reply_id else None)

@@ -11,7 +11,6 @@ from paraphrase_ui.questions.rules import LEAST_KINDS, WORD, Response, answering
 from paraphrase_ui.questions.work import QuestionWork
 from paraphrase_ui.site.briefs import Brief
 from paraphrase_ui.site.context import MOST_CHARACTERS, Typed, body, own_task, work_of
-from paraphrase_ui.study.ledger import Participant
 from paraphrase_ui.study.plan import Round
 from paraphrase_ui.study.work import Lease
 
@@ -52,12 +51,12 @@ def question_brief(task: Lease) -> Brief:
 
 @pages.post("/<any(ask, answer):round_>/tasks/<task_id>/check")
 def check(round_: Round, task_id: str) -> Brief:
-    _, task, _ = own_task(round_, task_id)
+    task, _ = own_task(round_, task_id)
     passage, entries = work_of(QuestionWork).passage(task), body(Entries).questions
     return {"problems": {kind: _problems(passage, kind, entry) for kind, entry in entries.items()}}
 
 
-def store_questions(participant: Participant, task: Lease) -> None:
+def store_questions(task: Lease) -> None:
     work = work_of(QuestionWork)
     passage = work.passage(task)
     entries = _accepted_entries(passage)
@@ -68,17 +67,17 @@ def store_questions(participant: Participant, task: Lease) -> None:
     )
     if problems := list(set_problems(questions)):
         abort(422, " ".join(problems))
-    work.store_questions(participant, task, Passage(title=passage.title, lines=passage.lines, questions=questions))
+    work.store_questions(task, Passage(title=passage.title, lines=passage.lines, questions=questions))
 
 
-def store_responses(participant: Participant, task: Lease) -> None:
+def store_responses(task: Lease) -> None:
     work = work_of(QuestionWork)
     passage = work.passage(task)
     entries = _accepted_entries(passage)
     if len(entries) < len(passage.questions):
         abort(422, "Please answer every question, or say that it has no answer.")
     responses = {asked.kind: _response(passage, asked, entries[asked.kind]) for asked in passage.questions}
-    work.store_responses(participant, task, responses)
+    work.store_responses(task, responses)
 
 
 def _accepted_entries(passage: Passage) -> dict[Kind, Entry]:

@@ -1,6 +1,7 @@
 """The requester's pages: progress, each worker's answers, and decisions on them."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,14 +13,15 @@ from paraphrase_ui.questions.work import QuestionWork
 from paraphrase_ui.site.answers import send_picture
 from paraphrase_ui.site.context import site, work_of
 from paraphrase_ui.site.question_review import review_questions
-from paraphrase_ui.store import State
+from paraphrase_ui.states import State
+from paraphrase_ui.store import Verification
 from paraphrase_ui.study.ledger import Decision, Participant
 from paraphrase_ui.study.materials import Line, Material, by_line
 from paraphrase_ui.study.payments import due_lists
 from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.status import study_status
 from paraphrase_ui.study.verification import Reading
-from paraphrase_ui.study.work import Lease
+from paraphrase_ui.study.work import DecisionRefused, Lease, Writing
 from paraphrase_ui.tasks import frame_size
 
 FLAGGED_SHOWN = 20
@@ -48,7 +50,7 @@ class ReviewedLine(NamedTuple):
 class Review:
     task: Lease
     state: State
-    verification: Lease | None
+    verification: Verification | None
     lines: list[ReviewedLine]
 
 
@@ -65,12 +67,13 @@ def require_the_token() -> ResponseReturnValue | None:
 @pages.get("/")
 def overview() -> str:
     work = site().work
-    status, states = study_status(work), work.states()
-    flagged = [task for task in work.all_tasks() if task.flags and states.get(task.paraphrase or "") == "review"]
+    status, writings = study_status(work), work.writings()
+    to_review = {writing_id for writing_id, writing in writings.items() if writing.state == "review"}
+    flagged = [task for task in work.all_tasks() if task.flags and task.paraphrase in to_review] if to_review else []
     return render_template(
         "overview.html",
         status=status,
-        flagged=[_review(task, states) for task in flagged[:FLAGGED_SHOWN]],
+        flagged=_reviews(flagged[:FLAGGED_SHOWN], writings),
         flagged_count=len(flagged),
         questions=work.sets.figures() if isinstance(work, QuestionWork) else None,
         due=list(due_lists(status.workers)),
@@ -80,29 +83,27 @@ def overview() -> str:
 @pages.get("/workers/<int(max=1000000000):participant_id>")
 def worker(participant_id: int) -> str:
     work, participant = site().work, _participant(participant_id)
-    states = work.states()
-    tasks = [task for task in work.tasks_of(participant) if task.finished and task.paraphrase in states]
+    writings = work.writings()
+    tasks = [task for task in work.tasks_of(participant) if task.finished and task.paraphrase in writings]
     return render_template(
         "worker.html",
         worker=next(each for each in study_status(work).workers if each.id == participant.id),
-        reviews=[
-            review_questions(work, task) if isinstance(work, QuestionWork) else _review(task, states) for task in tasks
-        ],
+        reviews=[review_questions(work, task) for task in tasks]
+        if isinstance(work, QuestionWork)
+        else _reviews(tasks, writings),
     )
 
 
 @pages.post("/workers/<int(max=1000000000):participant_id>/<any(approved, rejected):decision>")
 def decide_on_worker(participant_id: int, decision: Decision) -> ResponseReturnValue:
-    site().work.decide_on_participant(_participant(participant_id), decision)
-    return _back(participant_id, f"worker-{participant_id}")
+    participant = _participant(participant_id)
+    return _decide(participant, participant, decision, f"worker-{participant_id}")
 
 
-@pages.post("/tasks/<task_id>/<any(approved, rejected):decision>")
+@pages.post("/tasks/<task_id>/<any(approved, rejected, overruled):decision>")
 def decide_on_dialog(task_id: str, decision: Decision) -> ResponseReturnValue:
-    work = site().work
-    task = work.task(task_id) or abort(404)
-    (work.decide_on_rewording if isinstance(work, RewordingWork) else work.decide_on_task)(task, decision)
-    return _back(task.participant, f"dialog-{task.dialog}")
+    task = site().work.task(task_id) or abort(404)
+    return _decide(_participant(task.participant), task, decision, f"dialog-{task.dialog}")
 
 
 @pages.get("/tasks/<task_id>/pictures/<int:number>")
@@ -115,21 +116,40 @@ def _participant(participant_id: int) -> Participant:
     return site().work.ledger.participant(participant_id) or abort(404)
 
 
-def _back(participant_id: int, anchor: str) -> ResponseReturnValue:
+def _decide(worker: Participant, subject: Participant | Lease, decision: Decision, anchor: str) -> ResponseReturnValue:
+    """An undo names the decision that it is for, so a double click does not undo the one before as well."""
+    work, undo = site().work, "undo" in request.form
     if request.form.get("page") == "worker":
-        return redirect(url_for("requester.worker", participant_id=participant_id, _anchor=anchor), 303)
-    return redirect(url_for("requester.overview", _anchor=anchor), 303)
+        back = url_for("requester.worker", participant_id=worker.id, _anchor=anchor)
+    else:
+        back = url_for("requester.overview", _anchor=anchor)
+    needs_confirming = decision == "rejected" and not undo and "confirmed" not in request.form
+    if needs_confirming and (paid := work.ledger.payments()[worker.id]):
+        dialog = subject.dialog if isinstance(subject, Lease) else None
+        return render_template("confirm.html", worker=worker, dialog=dialog, paid=paid, back=back)
+    try:
+        work.decide(subject, decision, undo)
+    except DecisionRefused as refusal:
+        abort(409, str(refusal))
+    return redirect(back, 303)
 
 
-def _review(task: Lease, states: dict[str, State]) -> Review:
+def _reviews(tasks: list[Lease], writings: Mapping[str, Writing]) -> list[Review]:
+    verifications = site().work.store.verifications() if tasks else {}
+    return [_review(task, writings[task.paraphrase or ""], verifications) for task in tasks]
+
+
+def _review(task: Lease, writing: Writing, verifications: Mapping[str, Verification]) -> Review:
     work, paraphrase_id = work_of(RewordingWork), task.paraphrase or ""
     material = work.materials(task.dialog)
-    verification = task if task.round == "verify" else work.verification(paraphrase_id)
+    verifying = task if task.round == "verify" else work.task(writing.verification or "")
+    verification = verifications.get(verifying.id) if verifying else None
+    misread = verification.misread if verification else ()
     texts = by_line(work.store.written(paraphrase_id).texts)
     lines = []
     for number, (line, text) in enumerate(zip(material.lines, texts, strict=True)):
         problems = material.check(line, text or "").problems if number in task.flags else ()
-        reading = verification.readings[number] if verification and number in verification.misread else None
+        reading = verifying.readings[number] if verifying and number in misread else None
         lines.append(
             ReviewedLine(
                 speaker=line.speaker,
@@ -141,7 +161,7 @@ def _review(task: Lease, states: dict[str, State]) -> Review:
                 evidence=_evidence(material, line, reading or Reading()) if reading or problems else None,
             )
         )
-    return Review(task, states[paraphrase_id], verification, lines)
+    return Review(task, writing.state, verification, lines)
 
 
 def _evidence(material: Material, line: Line, reading: Reading) -> Evidence | None:

@@ -1,5 +1,6 @@
 """A worker's way through a round: consent, guidelines and quiz, tasks, and a code."""
 
+import hmac
 import re
 import secrets
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from paraphrase_ui.site.briefs import Brief, rewording_brief, verification_brief
 from paraphrase_ui.site.context import ROUND, sign_in, signed_in, site
 from paraphrase_ui.site.questions import question_brief
-from paraphrase_ui.study.ledger import Participant, Stage
+from paraphrase_ui.study.ledger import Participant
 from paraphrase_ui.study.plan import Round, price
 from paraphrase_ui.study.work import Lease
 
@@ -33,12 +34,12 @@ def home() -> ResponseReturnValue:
 
 @pages.get(f"{ROUND}/")
 def enter(round_: Round) -> ResponseReturnValue:
-    """Whichever page the worker is due to see. Nothing is recorded before they consent."""
+    """Whichever page the worker is due to see. Nobody is admitted before they consent."""
     arrival = _arrival()
     participant = _recognise(arrival, round_) if arrival.worker else signed_in(round_)
     if participant is None:
-        if not site().work.open_work(round_, arrival.worker, limit=1):
-            return _ending(round_, "no work", bool(arrival.session))
+        if _was_turned_away(arrival, round_) or not site().work.next_open(round_, arrival.worker):
+            return _turn_away(arrival, round_)
         plan = site().work.ledger.plan
         return render_template(
             "consent.html",
@@ -47,7 +48,7 @@ def enter(round_: Round) -> ResponseReturnValue:
             consent=site().content.consent,
             offer=price(plan, round_) if plan else None,
         )
-    return _quiz(participant) if participant.stage == "quiz" else _task_or_ending(participant)
+    return _quiz(participant) if participant.at_quiz else _task_or_ending(participant)
 
 
 @pages.post(f"{ROUND}/consent")
@@ -58,6 +59,8 @@ def consent(round_: Round) -> ResponseReturnValue:
     if not arrival.worker:
         abort(400, "Please go back and give your participant id.")
     ledger = site().work.ledger
+    if _was_turned_away(arrival, round_) and not ledger.participant_named(arrival.worker, round_):
+        return _turn_away(arrival, round_)
     if admitted := ledger.admit(arrival.worker, round_, arrival.study, arrival.session, site().content.consent_hash):
         sign_in(admitted)
     else:
@@ -69,16 +72,14 @@ def consent(round_: Round) -> ResponseReturnValue:
 def quiz(round_: Round) -> ResponseReturnValue:
     participant = signed_in(round_)
     attempt = request.form.get("attempt", type=int)
-    if participant is None or participant.stage != "quiz" or attempt != participant.quiz_attempts + 1:
+    if participant is None or not participant.at_quiz or attempt != participant.quiz_attempts + 1:
         return _onward(round_)
     settings = site().content.settings[round_]
     given = {number: request.form.get(f"q{number}", type=int) for number in range(len(settings.quiz))}
     mistakes = sum(given[number] != question.answer for number, question in enumerate(settings.quiz))
-    stage: Stage = "failed" if attempt >= settings.quiz_attempts else "quiz"
-    if mistakes <= settings.mistakes_allowed:
-        stage = "work"
-    site().work.ledger.record_quiz(participant, attempt, stage)
-    if stage == "quiz":
+    passed, last = mistakes <= settings.mistakes_allowed, attempt >= settings.quiz_attempts
+    site().work.ledger.record_quiz(participant, attempt, passed, last)
+    if not (passed or last):
         session[f"quiz-{participant.id}"] = list(given.values())  # so that a reload still shows the hints
     return _onward(round_)
 
@@ -115,6 +116,27 @@ def _recognise(arrival: Arrival, round_: Round) -> Participant | None:
     return known
 
 
+def _visit(arrival: Arrival, round_: Round) -> str:
+    """Names a visit without its ids, since the visitor has consented to nothing."""
+    key = site().work.ledger.secret("visits' key")
+    return hmac.new(key.encode(), f"{round_} {arrival.study} {arrival.worker}".encode(), "sha256").hexdigest()
+
+
+def _was_turned_away(arrival: Arrival, round_: Round) -> bool:
+    if not arrival.worker:
+        return f"no-work-{round_}" in session
+    return site().work.ledger.fact(f"code of {_visit(arrival, round_)}") is not None
+
+
+def _turn_away(arrival: Arrival, round_: Round) -> str:
+    code = site().codes(round_).no_work
+    if arrival.worker:
+        code = site().work.ledger.lasting_fact(f"code of {_visit(arrival, round_)}", code)
+    else:
+        code = session.setdefault(f"no-work-{round_}", code)
+    return _ending(round_, "no work", bool(arrival.session), code)
+
+
 def _onward(round_: Round) -> ResponseReturnValue:
     return redirect(url_for("workers.enter", round_=round_), 303)
 
@@ -135,9 +157,11 @@ def _task_or_ending(participant: Participant) -> str:
     task = work.lease(participant, 60 * site().content.settings[round_].lease_minutes)
     stored = work.stored(participant)
     if task is None:
-        stage = (work.ledger.participant(participant.id) or participant).stage
-        ending = {"work": "closed" if participant.decision == "rejected" else "no work", "paid off": "closed"}
-        return _ending(round_, ending.get(stage, stage), bool(participant.session), stored)
+        ending = (work.ledger.participant(participant.id) or participant).ending or "closed"
+        codes = site().codes(round_)
+        code = {"done": codes.completed, "failed": codes.failed_quiz, "no work": codes.no_work}.get(ending)
+        code = code and work.ledger.lasting_fact(f"code of {participant.id}", code)  # even if the codes are edited
+        return _ending(round_, ending, bool(participant.session), code, stored)
     address = url_for("answers.answer", round_=round_, task_id=task.id)
     return render_template(
         f"{round_}.html",
@@ -158,9 +182,7 @@ def _brief(task: Lease) -> Brief:
     return question_brief(task)
 
 
-def _ending(round_: Round, ending: str, on_prolific: bool, stored: int = 0) -> str:
-    codes = site().codes(round_)
-    code = {"done": codes.completed, "failed": codes.failed_quiz, "no work": codes.no_work}.get(ending)
+def _ending(round_: Round, ending: str, on_prolific: bool, code: str | None = None, stored: int = 0) -> str:
     return render_template(
         "ending.html", round=round_, ending=ending, code=code, on_prolific=on_prolific, stored=stored
     )

@@ -1,39 +1,20 @@
-"""A study's private tables, and its plan and participants as they are kept there."""
+"""A study's private records: its plans, its participants, the requester's decisions, and payments."""
 
 import secrets
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from pydantic import Field
+
 from ontology.records import Record
 from paraphrase_ui.store import Store
-from paraphrase_ui.study.plan import WRITING_ROUNDS, Plan, Queued, Round, cents, price
+from paraphrase_ui.study.plan import WRITING_ROUNDS, Plan, Queued, Round, cents, money, price
 
-Decision = Literal["approved", "rejected"]
-Stage = Literal["quiz", "failed", "work", "done", "paid off"]
-
-TABLES = """
-CREATE TABLE IF NOT EXISTS private.facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS private.queue (position INTEGER PRIMARY KEY, dialog INTEGER UNIQUE, verify INTEGER);
-CREATE TABLE IF NOT EXISTS private.participants (
-    id INTEGER PRIMARY KEY, round TEXT NOT NULL, worker TEXT NOT NULL, study TEXT NOT NULL, session TEXT NOT NULL,
-    consent TEXT NOT NULL, arrived REAL NOT NULL, quota INTEGER, reward INTEGER NOT NULL, bonus INTEGER NOT NULL,
-    stage TEXT NOT NULL DEFAULT 'quiz', quiz_attempts INTEGER NOT NULL DEFAULT 0, passed REAL, decision TEXT,
-    approval_listed INTEGER NOT NULL DEFAULT 0, bonus_listed INTEGER NOT NULL DEFAULT 0,
-    UNIQUE (worker, round)
-);
-CREATE TABLE IF NOT EXISTS private.tasks (
-    id TEXT PRIMARY KEY, participant INTEGER NOT NULL, round TEXT NOT NULL, dialog INTEGER NOT NULL,
-    state TEXT NOT NULL DEFAULT 'leased', leased REAL NOT NULL, expires REAL NOT NULL, finished REAL,
-    paraphrase TEXT,  -- the one written, or the one to verify; in a study of questions, their set
-    flags TEXT NOT NULL DEFAULT '{}', decision TEXT,  -- of a rewording
-    readings TEXT NOT NULL DEFAULT '{}', misread TEXT NOT NULL DEFAULT '[]'  -- of a verification
-);
-CREATE INDEX IF NOT EXISTS private.tasks_by_dialog ON tasks (dialog);
-CREATE INDEX IF NOT EXISTS private.tasks_by_participant ON tasks (participant);
-CREATE INDEX IF NOT EXISTS private.tasks_by_paraphrase ON tasks (paraphrase);
-"""
+Decision = Literal["approved", "rejected", "overruled"]  # the last is of a dialog's verifier
+Ending = Literal["done", "failed", "no work", "paid off"]
 
 
 class Participant(Record):
@@ -49,19 +30,35 @@ class Participant(Record):
     quota: int | None
     reward: int
     bonus: int
-    stage: Stage
     quiz_attempts: int
     passed: float | None
+    ending: Ending | None
     decision: Decision | None
-    approval_listed: bool
-    bonus_listed: int
+
+    @property
+    def at_quiz(self) -> bool:
+        return self.passed is None and self.ending is None
+
+
+class Payment(Record):
+    """What one batch of lists gave one participant. Money is in cents."""
+
+    batch: int | None = Field(description="None for a sum from store format 1, which kept no batches.")
+    approval: bool = Field(description="The platform pays the reward for it.")
+    reward: int
+    bonus: int
+
+    def __str__(self) -> str:
+        parts = [f"{money(self.reward)} on approval"] * self.approval + [f"{money(self.bonus)} bonus"] * bool(
+            self.bonus
+        )
+        return f"{' and '.join(parts)} in {f'batch {self.batch:03d}' if self.batch else 'earlier batches'}"
 
 
 class Ledger:
     def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
         self.store = store
         self.clock = clock
-        store.make_tables(TABLES)
 
     def fact(self, name: str) -> str | None:
         rows = self.store.execute("SELECT value FROM facts WHERE name = :name", name=name)
@@ -80,8 +77,8 @@ class Ledger:
 
     @property
     def plan(self) -> Plan | None:
-        frozen = self.fact("plan")
-        return Plan.model_validate_json(frozen) if frozen else None
+        latest = self.store.execute("SELECT plan FROM plans ORDER BY id DESC LIMIT 1")
+        return Plan.model_validate_json(latest[0]["plan"]) if latest else None
 
     def queue(self) -> list[Queued]:
         rows = self.store.execute("SELECT dialog, verify FROM queue ORDER BY position")
@@ -91,24 +88,21 @@ class Ledger:
         """Replaces the queue. Work already stored stays, and counts where its dialog is still queued."""
         with self.store.transaction():
             if plan:
-                self.set_fact("plan", plan.model_dump_json())
+                statement = "INSERT INTO plans (plan, made) VALUES (:plan, :now)"
+                self.store.execute(statement, plan=plan.model_dump_json(), now=self.clock())
             self.store.execute("DELETE FROM queue")
             for queued in queue:
                 self.store.execute("INSERT INTO queue (dialog, verify) VALUES (:dialog, :verify)", **queued._asdict())
-            self.store.execute(
-                """UPDATE tasks SET state = 'expired' WHERE state = 'leased'
-                AND dialog NOT IN (SELECT dialog FROM queue WHERE verify OR tasks.round = 'reword')"""
-            )
 
     def participant(self, participant_id: int | None) -> Participant | None:
-        return _first(self.store.execute("SELECT * FROM participants WHERE id = :id", id=participant_id))
+        return _first(self.store.execute("SELECT * FROM participant_states WHERE id = :id", id=participant_id))
 
     def participant_named(self, worker: str, round_: Round) -> Participant | None:
-        statement = "SELECT * FROM participants WHERE worker = :worker AND round = :round"
+        statement = "SELECT * FROM participant_states WHERE worker = :worker AND round = :round"
         return _first(self.store.execute(statement, worker=worker, round=round_))
 
     def participants(self) -> list[Participant]:
-        return [Participant(**row) for row in self.store.execute("SELECT * FROM participants ORDER BY id")]
+        return [Participant(**row) for row in self.store.execute("SELECT * FROM participant_states ORDER BY id")]
 
     def admit(self, worker: str, round_: Round, study: str, session: str, consent: str) -> Participant | None:
         """None if the worker is in this round already."""
@@ -117,7 +111,7 @@ class Ledger:
         rows = self.store.execute(
             """INSERT OR IGNORE INTO participants
             (round, worker, study, session, consent, arrived, quota, reward, bonus)
-            VALUES (:round, :worker, :study, :session, :consent, :now, :quota, :reward, :bonus) RETURNING *""",
+            VALUES (:round, :worker, :study, :session, :consent, :now, :quota, :reward, :bonus) RETURNING id""",
             round=round_,
             worker=worker,
             study=study,
@@ -128,18 +122,62 @@ class Ledger:
             reward=offer.reward if offer else 0,
             bonus=cents(plan.terms.bonus) if plan and round_ in WRITING_ROUNDS else 0,
         )
-        return _first(rows)
+        return self.participant(rows[0]["id"]) if rows else None
 
-    def record_quiz(self, participant: Participant, attempt: int, stage: Stage) -> None:
+    def record_quiz(self, participant: Participant, attempt: int, passed: bool, last: bool = False) -> None:
         """An attempt that is sent twice counts once."""
         self.store.execute(
-            """UPDATE participants SET stage = :stage, quiz_attempts = :attempt, passed = :passed
-            WHERE id = :id AND stage = 'quiz' AND quiz_attempts = :attempt - 1""",
+            """UPDATE participants SET quiz_attempts = :attempt, passed = :passed, ending = :ending
+            WHERE id = :id AND passed IS NULL AND ending IS NULL AND quiz_attempts = :attempt - 1""",
             id=participant.id,
             attempt=attempt,
-            stage=stage,
-            passed=self.clock() if stage == "work" else None,
+            passed=self.clock() if passed else None,
+            ending="failed" if last and not passed else None,
         )
+
+    def end(self, participant_id: int, ending: Ending) -> None:
+        """The first ending is final."""
+        statement = "UPDATE participants SET ending = :ending WHERE id = :id AND ending IS NULL"
+        self.store.execute(statement, id=participant_id, ending=ending)
+
+    def record_decision(self, participant_id: int, task_id: str | None, decision: Decision) -> None:
+        self.store.execute(
+            "INSERT INTO decisions (participant, task, decision, made) VALUES (:id, :task, :decision, :now)",
+            id=participant_id,
+            task=task_id,
+            decision=decision,
+            now=self.clock(),
+        )
+
+    def record_undo(self, participant_id: int, task_id: str | None) -> None:
+        """The decision before the latest holds again."""
+        self.store.execute(
+            """UPDATE decisions SET undone = :now
+            WHERE id = (SELECT max(id) FROM decisions WHERE participant = :id AND task IS :task AND undone IS NULL)""",
+            id=participant_id,
+            task=task_id,
+            now=self.clock(),
+        )
+
+    def record_payment(self, participant_id: int, batch: int, approval: bool, bonus: int) -> None:
+        self.store.execute(
+            "INSERT INTO payments VALUES (:id, :batch, :approval, :bonus, :now)",
+            id=participant_id,
+            batch=batch,
+            approval=approval,
+            bonus=bonus,
+            now=self.clock(),
+        )
+
+    def payments(self) -> defaultdict[int, list[Payment]]:
+        """By participant."""
+        paid = defaultdict(list)
+        for participant, batch, approval, reward, bonus in self.store.execute(
+            """SELECT participant, batch, approval, approval * reward, payments.bonus
+            FROM payments JOIN participants ON id = participant ORDER BY payments.rowid"""
+        ):
+            paid[participant].append(Payment(batch=batch, approval=approval, reward=reward, bonus=bonus))
+        return paid
 
 
 def _first(rows: list[sqlite3.Row]) -> Participant | None:

@@ -8,17 +8,22 @@ from paraphrase_ui.study.work import Work
 
 
 def due_lists(workers: Sequence[WorkerFigures]) -> Iterator[tuple[str, list[str]]]:
-    """The name and lines of each list that has any. Each round is a study of its own on the platform."""
+    """The name and lines of each list that has any. A round that had several studies names each list's own."""
     for round_ in ROUND_NAMES:
-        members = [each for each in workers if each.round == round_]
-        if approvals := [each.worker for each in members if each.approve]:
-            yield f"{round_}-approve.txt", approvals
-        if bonuses := [f"{each.worker},{money(each.bonus)}" for each in members if each.bonus]:
-            yield f"{round_}-bonus.csv", bonuses
+        studies: dict[str, list[WorkerFigures]] = {}
+        for each in workers:
+            if each.round == round_:
+                studies.setdefault(each.study, []).append(each)
+        for study, members in studies.items():
+            name = f"{round_}-{study}" if study and len(studies) > 1 else round_
+            if approvals := [each.worker for each in members if each.approve]:
+                yield f"{name}-approve.txt", approvals
+            if bonuses := [f"{each.worker},{money(each.bonus)}" for each in members if each.bonus]:
+                yield f"{name}-bonus.csv", bonuses
 
 
 def issue_lists(work: Work, write: Callable[[str, bytes], None]) -> list[str]:
-    """Writes what is due as a numbered batch of files, records it as listed, and gives their names."""
+    """Writes what is due as a numbered batch of files, records it as paid, and gives their names."""
     with work.store.transaction():
         workers = study_status(work).workers
         batch = int(work.ledger.fact("batches") or 0) + 1
@@ -26,15 +31,9 @@ def issue_lists(work: Work, write: Callable[[str, bytes], None]) -> list[str]:
         for name, lines in lists.items():
             write(name, "".join(f"{line}\n" for line in lines).encode())
         for each in workers:
-            work.store.execute(
-                """UPDATE participants SET approval_listed = approval_listed OR :approve,
-                bonus_listed = bonus_listed + :bonus WHERE id = :id""",
-                id=each.id,
-                approve=each.approve,
-                bonus=each.bonus,
-            )
-        # One who was paid for a part must not come back and be paid for the whole.
-        work.store.execute("UPDATE participants SET stage = 'paid off' WHERE stage = 'work' AND bonus_listed")
+            if each.approve or each.bonus:
+                work.ledger.record_payment(each.id, batch, each.approve, each.bonus)
+                work.ledger.end(each.id, "paid off")  # one who was paid for a part must not come back for the whole
         if lists:
             work.ledger.set_fact("batches", str(batch))
     return list(lists)

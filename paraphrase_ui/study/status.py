@@ -8,13 +8,34 @@ from typing import Literal
 from pydantic import Field
 
 from ontology.records import Record
-from paraphrase_ui.store import State
-from paraphrase_ui.study.ledger import Participant
+from paraphrase_ui.states import USABLE, State
+from paraphrase_ui.store import Verification
+from paraphrase_ui.study.ledger import Decision, Participant, Payment
 from paraphrase_ui.study.plan import WRITING_ROUNDS, Plan, Round
-from paraphrase_ui.study.work import Agreement, Lease, Work
+from paraphrase_ui.study.work import Lease, Work, Writing
 
-Standing = Literal["at the quiz", "failed the quiz", "working", "left", "to review", "finished", "approved", "rejected"]
-USABLE = ("verified", "accepted")
+Standing = Literal[
+    "at the quiz",
+    "failed the quiz",
+    "found no work",
+    "working",
+    "left",
+    "to review",
+    "finished",
+    "approved",
+    "rejected",
+]
+Hold = Literal["an open flag", "a rejected dialog", "low agreement"]
+
+
+class Agreement(Record):
+    """Of the utterances or questions that the second round was asked about, those on which it agreed."""
+
+    agreed: int
+    asked: int
+
+    def __str__(self) -> str:
+        return f"{self.agreed / self.asked:.0%} ({self.agreed:,} of {self.asked:,})" if self.asked else "-"
 
 
 class Progress(Record):
@@ -35,13 +56,17 @@ class WorkerFigures(Record):
     id: int
     worker: str
     round: Round
+    study: str = Field(description="The platform's id of it; empty if their link had none.")
     standing: Standing
+    hold: Hold | None = Field(description="Why they are to review.")
+    decision: Decision | None
     dialogs: int
     minutes: float | None = Field(description="The median for a dialog.")
     flags: int
     agreement: Agreement = Field(description="Of their readings, or of the readings of what they wrote.")
     approve: bool = Field(description="They are due on an approval list, and on none so far.")
     bonus: int = Field(description="Cents that they are owed, beyond those on earlier lists.")
+    paid: tuple[Payment, ...]
 
 
 class Status(Record):
@@ -56,16 +81,13 @@ class Status(Record):
 def study_status(work: Work) -> Status:
     ledger = work.ledger
     with work.store.transaction():
-        participants, tasks, states = ledger.participants(), work.all_tasks(), work.states()
-        rounds = {name: _progress(work, name, [t for t in tasks if t.round == name]) for name in work.job.rounds}
-        agreements = work.agreements(tasks)
-        counts = work.store.execute("SELECT source, state, count(*) FROM paraphrases GROUP BY source, state")
+        participants, payments, tasks = ledger.participants(), ledger.payments(), work.all_tasks()
+        writings, verifications = work.writings(), work.store.verifications()
+        rounds = {name: _progress(work.progress(name), name, tasks) for name in work.job.rounds}
+        counts = work.store.execute("SELECT source, state, count(*) FROM paraphrase_states GROUP BY source, state")
+    evidence = {task.id: found for task in tasks if (found := _evidence(task, writings, verifications))}
     rejected = {person.id for person in participants if person.decision == "rejected"}
-    counting = [task for task in tasks if task.id in agreements and task.participant not in rejected]
-    of_written = {task.paraphrase: agreements[task.id] for task in counting}
-    agreements |= {
-        t.id: of_written[t.paraphrase] for t in tasks if t.round in WRITING_ROUNDS and t.paraphrase in of_written
-    }
+    counting = [task for task in tasks if task.round not in WRITING_ROUNDS and task.participant not in rejected]
     tasks_of = defaultdict(list)
     for task in tasks:
         tasks_of[task.participant].append(task)
@@ -77,36 +99,33 @@ def study_status(work: Work) -> Status:
         plan=ledger.plan,
         rounds=rounds,
         introduction_minutes=_median_minutes(each.passed - each.arrived for each in participants if each.passed),
-        agreement=_total(agreements[task.id] for task in counting),
+        agreement=_agreement(counting, evidence),
         paraphrases=paraphrases,
-        workers=tuple(_worker(each, tasks_of[each.id], agreements, states, least, now) for each in participants),
+        workers=tuple(
+            _worker(each, tasks_of[each.id], payments[each.id], evidence, writings, least, now) for each in participants
+        ),
     )
 
 
-def _progress(work: Work, round_: Round, tasks: Sequence[Lease]) -> Progress:
-    writes = round_ in WRITING_ROUNDS
-    planned = {queued.dialog for queued in work.ledger.queue() if writes or queued.verify}
-    in_state: dict[State, set[int]] = defaultdict(set)
-    for _, dialog, state in work.written():
-        in_state[state].add(dialog)
-    stored = [task for task in tasks if task.state == "done"]
-    answers = Counter(task.dialog for task in stored)
-    now, requeues = work.ledger.clock(), work.rules.requeues
+def _evidence(
+    task: Lease, writings: Mapping[str, Writing], verifications: Mapping[str, Verification]
+) -> Verification | None:
+    """What speaks for or against a task's worker. Nobody answers for work that the requester found wrong."""
+    writing = writings.get(task.paraphrase or "")
+    if writing is None:
+        return None
+    if task.round in WRITING_ROUNDS:
+        return None if writing.decision == "overruled" else verifications.get(writing.verification or "")
+    return None if writing.state == "rejected" else verifications.get(task.id)
 
-    done = planned & (in_state["verified"] | (in_state["accepted"] if writes else set()))
-    in_hand = (planned - done) & {task.dialog for task in tasks if task.state == "leased" and task.expires > now}
-    free = {row["dialog"] for row in work.open_work(round_)}
-    rest = planned - done - in_hand - free
-    given_up = {dialog for dialog in rest - in_state["review"] if answers[dialog] > requeues}
+
+def _progress(groups: Counter[str], round_: Round, tasks: Sequence[Lease]) -> Progress:
+    stored = [task for task in tasks if task.round == round_ and task.finished]
     return Progress(
-        planned=len(planned),
-        done=len(done),
-        in_hand=len(in_hand),
-        open=len(free),
-        waiting=len(rest - given_up),
-        given_up=len(given_up),
+        planned=groups.total(),
+        **{name: groups[name] for name in ("done", "in_hand", "open", "waiting", "given_up")},
         answers=len(stored),
-        requeued=len(stored) - len(answers),
+        requeued=len(stored) - len({task.dialog for task in stored}),
         minutes=_task_minutes(stored),
     )
 
@@ -114,53 +133,66 @@ def _progress(work: Work, round_: Round, tasks: Sequence[Lease]) -> Progress:
 def _worker(
     person: Participant,
     tasks: Sequence[Lease],
-    agreements: Mapping[str, Agreement],
-    states: Mapping[str, State],
+    paid: Sequence[Payment],
+    evidence: Mapping[str, Verification],
+    writings: Mapping[str, Writing],
     least_agreement: float,
     now: float,
 ) -> WorkerFigures:
-    stored = [task for task in tasks if task.state == "done"]
+    stored = [task for task in tasks if task.finished]
     writes = person.round in WRITING_ROUNDS
-    written = [states.get(task.paraphrase or "") for task in stored if writes]
-    agreement = _total(agreements[task.id] for task in stored if task.id in agreements)
-    doubtful = "review" in written or "rejected" in written or agreement.agreed < least_agreement * agreement.asked
-    at_work = person.stage == "work" and person.decision != "rejected" and any(task.expires > now for task in tasks)
-    standing = _standing(person, doubtful and bool(stored), at_work)
+    written = [writing.state for task in stored if writes and (writing := writings.get(task.paraphrase or ""))]
+    agreement = _agreement(stored, evidence)
+    hold = _hold(written, agreement, least_agreement)
+    standing = _standing(person, bool(hold), in_time=any(task.expires > now for task in tasks))
 
-    owed = 0
-    if standing in ("finished", "approved", "left"):
+    payable, owed = standing in ("finished", "approved", "left"), 0
+    if payable:
         owed = person.bonus * sum(state in USABLE for state in written)
-        if person.stage != "done" and person.quota:  # the platform pays nothing to one who left without the code
-            owed += person.reward * len(stored) // person.quota
-    due = standing in ("finished", "approved") and person.stage == "done"
+        if person.ending != "done" and person.quota:  # the platform pays nothing to one who left without the code
+            owed += person.reward * min(len(stored), person.quota) // person.quota
     return WorkerFigures(
         id=person.id,
         worker=person.worker,
         round=person.round,
+        study=person.study,
         standing=standing,
+        hold=hold if standing == "to review" else None,
+        decision=person.decision,
         dialogs=len(stored),
         minutes=_task_minutes(stored),
         flags=sum(len(task.flags) for task in stored),
         agreement=agreement,
-        approve=due and not person.approval_listed,
-        bonus=max(owed - person.bonus_listed, 0),
+        approve=payable and person.ending == "done" and not any(payment.approval for payment in paid),
+        bonus=max(owed - sum(payment.bonus for payment in paid), 0),
+        paid=tuple(paid),
     )
 
 
-def _standing(person: Participant, doubtful: bool, at_work: bool) -> Standing:
-    if person.stage in ("quiz", "failed"):
-        return "at the quiz" if person.stage == "quiz" else "failed the quiz"
-    if at_work:
+def _hold(written: Sequence[State], agreement: Agreement, least_agreement: float) -> Hold | None:
+    if "review" in written:
+        return "an open flag"
+    if "rejected" in written:
+        return "a rejected dialog"
+    return "low agreement" if agreement.asked and agreement.agreed / agreement.asked < least_agreement else None
+
+
+def _standing(person: Participant, held: bool, in_time: bool) -> Standing:
+    if person.at_quiz:
+        return "at the quiz"
+    if person.ending in ("failed", "no work"):
+        return "failed the quiz" if person.ending == "failed" else "found no work"
+    if in_time and person.ending is None and person.decision != "rejected":
         return "working"
     if person.decision:
-        return person.decision
-    if doubtful:
+        return "rejected" if person.decision == "rejected" else "approved"
+    if held:
         return "to review"
-    return "finished" if person.stage == "done" else "left"
+    return "finished" if person.ending == "done" else "left"
 
 
-def _total(agreements: Iterable[Agreement]) -> Agreement:
-    parts = list(agreements)
+def _agreement(tasks: Iterable[Lease], evidence: Mapping[str, Verification]) -> Agreement:
+    parts = [evidence[task.id] for task in tasks if task.id in evidence]
     return Agreement(agreed=sum(part.agreed for part in parts), asked=sum(part.asked for part in parts))
 
 

@@ -3,26 +3,18 @@
 import secrets
 import sqlite3
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
-from typing import ClassVar, Literal
+from typing import ClassVar, NamedTuple
 
 from pydantic import Json
 
 from ontology.records import Record
-from paraphrase_ui.store import State
+from paraphrase_ui.states import State, dialog_progress
 from paraphrase_ui.study.ledger import Decision, Ledger, Participant
 from paraphrase_ui.study.materials import Materials
 from paraphrase_ui.study.plan import WRITING_ROUNDS, Job, Plan, Queued, Round, Rules
 from paraphrase_ui.study.verification import Reading
-
-# Nobody holds the dialog, its cap is not reached, and this worker has never seen it in either round.
-FREE = """
-    NOT EXISTS (SELECT 1 FROM tasks WHERE dialog = queue.dialog AND state = 'leased' AND expires > :now)
-    AND (SELECT count(*) FROM tasks WHERE dialog = queue.dialog AND round = :round AND state = 'done') <= :requeues
-    AND NOT EXISTS (
-        SELECT 1 FROM tasks JOIN participants ON participants.id = participant
-        WHERE dialog = queue.dialog AND worker = :worker)
-"""
 
 
 class Lease(Record):
@@ -32,33 +24,25 @@ class Lease(Record):
     participant: int
     round: Round
     dialog: int
-    state: Literal["leased", "expired", "done"]
     leased: float
     expires: float
     finished: float | None
     paraphrase: str | None  # the id of what was written or tested: a paraphrase, or a set of questions
     flags: Json[dict[int, str]]
-    decision: Decision | Literal["restored"] | None  # restored: approved against its verifier
     readings: Json[dict[int, Reading]]
-    misread: Json[tuple[int, ...]]
-
-    @property
-    def agreed(self) -> int:
-        return len(self.readings) - len(self.misread)
+    decision: Decision | None
 
 
-class Agreement(Record):
-    """Of the utterances or questions that the second round was asked about, those on which it agreed."""
+class Writing(NamedTuple):
+    """A paraphrase or a set of questions, as it stands."""
 
-    agreed: int
-    asked: int
-
-    def __str__(self) -> str:
-        return f"{self.agreed / self.asked:.0%} ({self.agreed:,} of {self.asked:,})" if self.asked else "-"
+    state: State
+    decision: Decision | None
+    verification: str | None  # the id of the one that counts
 
 
-class LeaseLost(Exception):
-    """The task ran out of time and went to somebody else, or was withdrawn."""
+class DecisionRefused(Exception):
+    """It would change nothing. The message tells the requester why."""
 
 
 class AlreadyWritten(Exception):
@@ -67,7 +51,7 @@ class AlreadyWritten(Exception):
 
 class Work(ABC):
     job: ClassVar[Job]
-    open_queries: ClassVar[dict[Round, str]]
+    view: ClassVar[str]  # of the states of what its first round writes
 
     def __init__(self, ledger: Ledger, materials: Materials) -> None:
         self.ledger = ledger
@@ -80,7 +64,13 @@ class Work(ABC):
         return plan.terms if plan else self.job.rules
 
     def adopt(self, plan: Plan, queue: Sequence[Queued]) -> None:
-        self.ledger.adopt(plan, queue)
+        with self.store.transaction():
+            self.ledger.adopt(plan, queue)
+            self._judge_again(plan.terms)
+
+    @abstractmethod
+    def _judge_again(self, rules: Rules) -> None:
+        """Holds every stored answer of the second round against these thresholds."""
 
     def task(self, task_id: str) -> Lease | None:
         return next(iter(self._tasks("id = :id", id=task_id)), None)
@@ -92,115 +82,127 @@ class Work(ABC):
         return self._tasks("TRUE")
 
     def stored(self, participant: Participant) -> int:
-        return sum(task.state == "done" for task in self.tasks_of(participant))
+        statement = "SELECT count(finished) FROM tasks WHERE participant = :id"
+        return int(self.store.execute(statement, id=participant.id)[0][0])
 
-    def open_work(self, round_: Round, worker: str | None = None, limit: int = -1) -> list[sqlite3.Row]:
-        """Rows of `dialog` and `paraphrase`, in the order in which they are handed out."""
-        return self.store.execute(
-            f"{self.open_queries[round_]} LIMIT :limit",
-            round=round_,
+    def writings(self) -> dict[str, Writing]:
+        rows = self.store.execute(f"SELECT id, state, decision, verification FROM {self.view}")
+        return {writing_id: Writing(*standing) for writing_id, *standing in rows}
+
+    def progress(self, round_: Round) -> Counter[str]:
+        """How many of the round's dialogs are in each group."""
+        first = round_ in WRITING_ROUNDS
+        rows = self._queued(f"SELECT {dialog_progress(self.view, first)} FROM queue WHERE verify OR {first}")
+        return Counter(group for (group,) in rows)
+
+    def next_open(self, round_: Round, worker: str) -> sqlite3.Row | None:
+        """The `dialog` to hand out and, in the second round, its `paraphrase`. Nobody sees a dialog twice."""
+        first = round_ in WRITING_ROUNDS
+        by_another = f"""(
+            SELECT id FROM {self.view} AS written WHERE dialog = queue.dialog AND planned AND state = 'accepted'
+            AND :worker NOT IN (  -- an imported name follows its route
+                SELECT substr(worker, instr(worker, ':') + 1) FROM authors WHERE paraphrase = written.id)
+            ORDER BY +position)"""
+        rows = self._queued(
+            f"""SELECT dialog, {"NULL" if first else by_another} AS paraphrase FROM queue
+            WHERE (verify OR {first}) AND {dialog_progress(self.view, first)} = 'open'
+            AND ({first} OR paraphrase IS NOT NULL) AND dialog NOT IN (
+                SELECT dialog FROM participants JOIN tasks ON participants.id = participant WHERE worker = :worker)
+            ORDER BY position LIMIT 1""",
             worker=worker,
-            now=self.ledger.clock(),
-            requeues=self.rules.requeues,
-            limit=limit,
         )
+        return rows[0] if rows else None
 
     def lease(self, participant: Participant, seconds: float) -> Lease | None:
-        """The task in hand, or else the next. If there is none, a participant who has stored any work is done."""
+        """The task in hand, however late, or else the next. If there is none, the participant's part ends."""
         with self.store.transaction():
-            current = self.ledger.participant(participant.id)
-            if current is None or current.stage != "work" or current.decision == "rejected":
+            current = self._current(participant.id)
+            if current.at_quiz or current.ending or current.decision == "rejected":
                 return None
-            now = self.ledger.clock()
-            for held in self._tasks("participant = :id AND state = 'leased'", id=participant.id):
-                if held.expires <= now:  # nobody else has taken it up
-                    self.store.execute("UPDATE tasks SET expires = :at WHERE id = :id", at=now + seconds, id=held.id)
-                return self.task(held.id)
-            found = self._next(participant)
+            now, tasks = self.ledger.clock(), self.tasks_of(current)
+            if tasks and not tasks[-1].finished:
+                if tasks[-1].expires <= now:
+                    statement = "UPDATE tasks SET expires = :at WHERE id = :id"
+                    self.store.execute(statement, at=now + seconds, id=tasks[-1].id)
+                return self.task(tasks[-1].id)
+            found = None if self._has_quota(current) else self.next_open(current.round, current.worker)
             if found is None:
-                self.finish(participant)
+                self.ledger.end(current.id, "done" if tasks else "no work")
                 return None
             task_id = secrets.token_hex(12)
-            self.store.execute(
-                "UPDATE tasks SET state = 'expired' WHERE dialog = :dialog AND state = 'leased'", **found
-            )
             self.store.execute(
                 """INSERT INTO tasks (id, participant, round, dialog, paraphrase, leased, expires)
                 VALUES (:id, :participant, :round, :dialog, :paraphrase, :now, :expires)""",
                 **found,
                 id=task_id,
-                participant=participant.id,
-                round=participant.round,
+                participant=current.id,
+                round=current.round,
                 now=now,
                 expires=now + seconds,
             )
             return self.task(task_id)
 
-    def _next(self, participant: Participant) -> sqlite3.Row | None:
-        return next(iter(self.open_work(participant.round, participant.worker, limit=1)), None)
-
     def finish(self, participant: Participant) -> None:
-        """Does nothing for a participant who has stored no work."""
-        with self.store.transaction():
-            if self.stored(participant):
-                statement = "UPDATE participants SET stage = 'done' WHERE id = :id AND stage = 'work'"
-                self.store.execute(statement, id=participant.id)
-                self._withdraw(participant)
+        """Does nothing for a participant who is rejected, or has stored no work."""
+        if participant.decision != "rejected" and self.stored(participant):
+            self.ledger.end(participant.id, "done")
 
-    def _close(self, participant: Participant, task: Lease) -> bool:
-        """False if the answer is stored already, as when a reply was lost and the browser sends it again."""
-        current = self.task(task.id)
-        if current and current.state == "done":
+    def decide(self, subject: Participant | Lease, decision: Decision, undo: bool = False) -> None:
+        """Makes a decision on a worker or on what a task wrote, or undoes it. Either, sent twice, counts once."""
+        with self.store.transaction():
+            task = self.task(subject.id) if isinstance(subject, Lease) else None
+            worker = self._current(subject.participant if isinstance(subject, Lease) else subject.id)
+            if task and not undo:
+                self._check_decision(worker, task, decision)
+            holds = (task or worker).decision == decision
+            if undo and holds:
+                self.ledger.record_undo(worker.id, task.id if task else None)
+            elif not undo and not holds:
+                self.ledger.record_decision(worker.id, task.id if task else None, decision)
+            self._mark(worker.id)
+
+    def _check_decision(self, worker: Participant, task: Lease, decision: Decision) -> None:
+        if task.round not in WRITING_ROUNDS or not task.finished:
+            raise DecisionRefused("This task wrote nothing. Decide on its worker instead.")
+        if worker.decision == "rejected":
+            raise DecisionRefused("Its writer is rejected, which sets aside all of their work. Undo that first.")
+        if decision == "overruled" and task.decision != decision:
+            statement = f"SELECT 1 FROM {self.view} WHERE id = :id AND struck != '[]'"
+            if not self.store.execute(statement, id=task.paraphrase):
+                raise DecisionRefused("No verifier misread a line of this dialog, so there is nothing to overrule.")
+
+    def _close(self, task: Lease, **answer: str) -> bool:
+        """Takes any answer, however late. False if it is stored already, as when a browser sends it again."""
+        columns = "".join(f", {name} = :{name}" for name in answer)
+        statement = f"UPDATE tasks SET finished = :now{columns} WHERE id = :id AND finished IS NULL RETURNING id"
+        if not self.store.execute(statement, id=task.id, now=self.ledger.clock(), **answer):
             return False
-        if current is None or current.state == "expired" or participant.stage != "work":
-            raise LeaseLost
-        now = self.ledger.clock()
-        self.store.execute("UPDATE tasks SET state = 'done', finished = :now WHERE id = :id", id=task.id, now=now)
-        if self.stored(participant) == participant.quota:
-            self.finish(participant)
+        self._mark(task.participant, task.id)
+        if self._has_quota(worker := self._current(task.participant)):
+            self.finish(worker)
         return True
 
-    def decide_on_participant(self, participant: Participant, decision: Decision) -> None:
-        """Rejecting sets aside all that they wrote or verified. Approving brings it back."""
-        with self.store.transaction():
-            statement = "UPDATE participants SET decision = :decision WHERE id = :id"
-            self.store.execute(statement, id=participant.id, decision=decision)
-            if decision == "rejected":
-                self._withdraw(participant)
-            for task in self.tasks_of(participant):
-                if task.state == "done" and task.paraphrase:
-                    self._settle(task.paraphrase)
+    def _mark(self, participant_id: int, task_id: str | None = None) -> None:
+        """Tells the corpus what stands of a worker's answers, or of one, and not whose they are."""
+        rejected = self._current(participant_id).decision == "rejected"
+        condition = "participant = :id AND finished IS NOT NULL AND id = coalesce(:task, id)"
+        for task in self._tasks(condition, id=participant_id, task=task_id):
+            answer_id = task.paraphrase if task.paraphrase and task.round in WRITING_ROUNDS else task.id
+            self.store.mark(answer_id, flagged=bool(task.flags), decision=task.decision, worker_rejected=rejected)
 
-    def decide_on_task(self, task: Lease, decision: Decision | Literal["restored"]) -> None:
-        if task.round in WRITING_ROUNDS and task.paraphrase:
-            with self.store.transaction():
-                statement = "UPDATE tasks SET decision = :decision WHERE id = :id"
-                self.store.execute(statement, id=task.id, decision=decision)
-                self._settle(task.paraphrase)
+    def _has_quota(self, participant: Participant) -> bool:
+        return participant.quota is not None and self.stored(participant) >= participant.quota
 
-    def states(self) -> dict[str, State]:
-        return {row["id"]: row["state"] for row in self.written()}
+    def _current(self, participant_id: int) -> Participant:
+        participant = self.ledger.participant(participant_id)
+        assert participant, "none is ever deleted"
+        return participant
 
-    @abstractmethod
-    def written(self) -> list[sqlite3.Row]:
-        """The `id`, `dialog` and `state` of all that people have written."""
-
-    @abstractmethod
-    def agreements(self, tasks: Sequence[Lease]) -> dict[str, Agreement]:
-        """By id, for each task of the second round that is stored."""
-
-    @abstractmethod
-    def _settle(self, written_id: str) -> None:
-        """Sets its state from the evidence alone, so that any decision can be taken back."""
-
-    def _is_rejected(self, task: Lease) -> bool:
-        worker = self.ledger.participant(task.participant)
-        return task.decision == "rejected" or (worker is not None and worker.decision == "rejected")
-
-    def _withdraw(self, participant: Participant) -> None:
-        statement = "UPDATE tasks SET state = 'expired' WHERE participant = :id AND state = 'leased'"
-        self.store.execute(statement, id=participant.id)
+    def _queued(self, statement: str, **parameters: object) -> list[sqlite3.Row]:
+        first, second = self.job.rounds
+        now, requeues = self.ledger.clock(), self.rules.requeues
+        return self.store.execute(statement, first=first, second=second, now=now, requeues=requeues, **parameters)
 
     def _tasks(self, condition: str, **parameters: object) -> list[Lease]:
-        rows = self.store.execute(f"SELECT * FROM tasks WHERE {condition} ORDER BY rowid", **parameters)
-        return [Lease(**row) for row in rows]
+        statement = f"SELECT {', '.join(Lease.model_fields)} FROM task_states WHERE {condition} ORDER BY position"
+        return [Lease(**row) for row in self.store.execute(statement, **parameters)]

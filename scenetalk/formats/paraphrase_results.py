@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ontology.dialog import Dialog
 from ontology.records import InputError
+from paraphrase_ui.files.corrections import Imported, store_versions, withdraw
 from paraphrase_ui.files.intake import Draft, Rejection, judge
 from paraphrase_ui.files.names import line_name, parse_line_name, parse_task_name
 from paraphrase_ui.files.results import Answer, Unreadable, read_results
@@ -61,19 +62,21 @@ def check_results(corpus: Corpus, path: Path, model: str | None) -> Results:
 
 
 def store_results(corpus: Corpus, files: Sequence[Results]) -> Counter[str]:
-    """Stores all or nothing. Counts the paraphrases that are new, known or withdrawn."""
+    """Stores all or nothing, file after file. Counts the paraphrases that are new, corrected, known or withdrawn."""
     counts: Counter[str] = Counter()
-    drafts = [pair for results in files for pair in results.drafts]
     # The same words may have come both in a rejected assignment and in one that stands.
-    standing = {paraphrase.id for paraphrase, draft in drafts if not draft.withdrawn}
+    standing = {paraphrase.id for results in files for paraphrase, draft in results.drafts if not draft.withdrawn}
     with open_store(corpus) as store, store.transaction():
-        for paraphrase, draft in drafts:
-            if not draft.withdrawn:
-                worker = f"{draft.route}:{draft.worker}" if draft.worker else None
-                counts["new" if store.add(paraphrase, worker) else "known"] += 1
-            elif paraphrase.id not in standing:
-                store.judge(paraphrase.id, "rejected")
-                counts["withdrawn"] += 1
+        for results in files:
+            by_dialog: dict[int, list[Imported]] = {}
+            for paraphrase, draft in results.drafts:
+                if not draft.withdrawn:
+                    by_dialog.setdefault(paraphrase.dialog, []).append(Imported(paraphrase, draft.worker))
+                elif paraphrase.id not in standing:
+                    withdraw(store, Imported(paraphrase, draft.worker), standing)
+                    counts["withdrawn"] += 1
+            for versions in by_dialog.values():
+                counts.update(store_versions(store, versions))
     return counts
 
 

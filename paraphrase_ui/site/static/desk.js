@@ -67,8 +67,7 @@ export async function post(path, body) {
     showTrouble();
     return reply;
   }
-  const onward = Object.assign(element("a", "", "Go on"), { href: "" });
-  showTrouble(reply.error, ...(response.status === 410 ? [" ", onward] : []));
+  showTrouble(reply.error);
   return null;
 }
 

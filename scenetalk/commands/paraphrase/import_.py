@@ -41,6 +41,8 @@ def command(corpus_path: Path, files: tuple[Path, ...], model: str | None, all_r
     counts = store_results(corpus, checked)
     if counts["withdrawn"]:
         click.echo(f"Rejected on the platform, and so not used: {counted(counts['withdrawn'], 'assignment')}.")
+    if counts["corrected"]:
+        click.echo(f"Corrected {counted(counts['corrected'], 'paraphrase')}. The earlier text is kept, and not used.")
     click.echo(
         f"Stored {counted(counts['new'], 'new paraphrase')} in {corpus_path} ({counts['known']:,} known before)."
     )

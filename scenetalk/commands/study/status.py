@@ -10,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ontology.records import InputError
 from paraphrase_ui.questions.pruning import QuestionFigures
 from paraphrase_ui.questions.work import QuestionWork
 from paraphrase_ui.study.payments import due_lists, issue_lists
@@ -19,7 +20,7 @@ from scenetalk.corpus.files import atomic_write
 from scenetalk.corpus.reader import Corpus
 from scenetalk.study import open_study, study_folder
 
-WIDTH = 120  # a narrower terminal wraps the lines, where a narrower table would cut the ids short
+WIDTH = 132  # a narrower terminal wraps the lines, where a narrower table would cut the ids short
 
 
 def status_command(job: Job, summary: str) -> click.Command:
@@ -41,7 +42,7 @@ def _status(job: Job, corpus_path: Path, lists: bool, as_json: bool) -> None:
         status = study_status(work)
         questions = work.sets.figures() if isinstance(work, QuestionWork) else None
         folder = study_folder(corpus, job) / "prolific"
-        written = issue_lists(work, lambda name, data: atomic_write(folder / name, data)) if lists else []
+        written = issue_lists(work, lambda name, data: _write_list(folder / name, data)) if lists else []
     if as_json:
         figures = status.model_dump() | ({"questions": questions.model_dump()} if questions else {})
         click.echo(orjson.dumps(figures, option=orjson.OPT_INDENT_2))
@@ -57,6 +58,16 @@ def _status(job: Job, corpus_path: Path, lists: bool, as_json: bool) -> None:
         click.echo(f"Next: scenetalk {job.name} status {shlex.quote(str(corpus_path))} --lists")
     if questions and questions.after_pruning.questions and not (as_json or lists):
         click.echo(f"To write the kept questions: scenetalk qa export {shlex.quote(str(corpus_path))} OUT")
+
+
+def _write_list(path: Path, data: bytes) -> None:
+    """No list is replaced, edited or not, since it may have been uploaded."""
+    if path.exists() and path.read_bytes() != data:
+        raise InputError(
+            f"{path}: is a list that the ledger does not know, so this batch is not issued; move it away if it was "
+            "never uploaded, or else restore the ledger that wrote it"
+        )
+    atomic_write(path, data)
 
 
 def _show(status: Status, questions: QuestionFigures | None) -> None:
@@ -98,12 +109,12 @@ def _rounds(status: Status) -> Table:
 
 
 def _workers(status: Status, flags: bool) -> Table:
-    table = _table(
-        ["Worker", "Round", "Standing"], ["Dialogs", "Minutes", *["Flags"] * flags, "Agreement", "Bonus due"]
-    )
+    headings = ["Dialogs", "Minutes", *["Flags"] * flags, "Agreement", "Paid (batch)", "Bonus due"]
+    table = _table(["Worker", "Round", "Standing"], headings)
     for each in status.workers:
-        figures = (each.dialogs, _minutes(each.minutes), *[each.flags] * flags, each.agreement, money(each.bonus))
-        table.add_row(each.worker, ROUND_NAMES[each.round], each.standing, *map(str, figures))
+        paid = "\n".join(f"{money(one.reward + one.bonus)} ({one.batch or 'earlier'})" for one in each.paid)
+        figures = (each.dialogs, _minutes(each.minutes), *[each.flags] * flags, each.agreement, paid or "-")
+        table.add_row(each.worker, ROUND_NAMES[each.round], each.standing, *map(str, figures), money(each.bonus))
     return table
 
 

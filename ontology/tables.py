@@ -7,13 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ftfy import fix_encoding, guess_bytes
 
-from ontology.cells import Cell, cell_text, tidy
+from ontology.cells import UNCALCULATED, Cell, cell_text, tidy
+from ontology.quantities import known_unit, parse_amount
 from ontology.records import InputError, reading
 
 MAX_BYTES = 20_000_000
@@ -25,6 +26,8 @@ DELIMITERS = ",;\t|"
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _SAVE_AGAIN = 'save it as "Excel Workbook (.xlsx)" or "CSV UTF-8"'
+_FENCE = re.compile(r"```\w*")  # a language model puts its table between two
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.+?) ?[(\[](?:in (?=.*\S.))?(.+)[)\]]")
 
 
@@ -85,8 +88,10 @@ def _decoded(path: Path, data: bytes) -> str:
     except UnicodeError as error:
         raise InputError(f"{path}: its text is damaged or cut short; {_SAVE_AGAIN}") from error
     # One byte is £ in Western Europe and Ł in Poland, and nothing in the file says where it was saved.
-    if not encoding.startswith("utf") or "\0" in text:
+    if not encoding.startswith("utf"):
         raise InputError(f"{path}: is not UTF-8 text, so its accents, quotes and signs could be misread; {_SAVE_AGAIN}")
+    if "\0" in text:
+        raise InputError(f"{path}: has NUL characters, so it is damaged or is not UTF-8 text; {_SAVE_AGAIN}")
     # A spreadsheet that opened UTF-8 as Latin-1 garbles it. Repair must precede tidying, which would lose bytes.
     return "\n".join(map(fix_encoding, text.removeprefix("\ufeff").removesuffix("\x1a").split("\n")))
 
@@ -113,7 +118,7 @@ def _lines(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[_Lin
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
-            if "".join(cells).strip():
+            if (joined := "".join(cells).strip()) and not _FENCE.fullmatch(joined):
                 yield _Line(number, [tidy(cell) for cell in cells])
     except csv.Error as error:
         if strict:
@@ -139,7 +144,8 @@ def _delimited_table(path: Path, text: str, expected: set[str]) -> Table:
     titled = any(line.number < header.number for used, line in candidates if used == delimiter)
     unnamed = [place for place, heading in enumerate(header.cells) if not heading]
     strays = any(cells[place] for _, cells in lines for place in unnamed if place < len(cells))
-    return _table(path, header, lines)._replace(comma_separated=delimiter == ",", holds_more=titled or strays)
+    table = _table(path, header, lines)
+    return table._replace(comma_separated=delimiter == ",", holds_more=table.holds_more or titled or strays)
 
 
 def _workbook_table(path: Path, data: bytes, expected: set[str]) -> Table:
@@ -161,11 +167,8 @@ def _workbook_table(path: Path, data: bytes, expected: set[str]) -> Table:
         rivals = [f'"{each.name}"' for known, each, *_ in candidates if known == most or known > max(2, most * 2 / 3)]
         if rivals[1:]:
             raise InputError(f"{path}: the sheets {', '.join(rivals)} could each be the table; hide all but one")
-        spans = sheet.hidden_columns
-        table = _table(path, header, _below(path, header, lines))
-    hidden = (cell for place, cell in enumerate(header.cells, 1) if cell and any(place in span for span in spans))
-    name = sheet.name if candidates[1:] else ""
-    return table._replace(holds_more=True, hidden=frozenset(map(cell_text, hidden)), sheet=name)
+        table = _table(path, header, _below(path, header, lines), sheet.hidden_columns())
+    return table._replace(holds_more=True, sheet=sheet.name if candidates[1:] else "")
 
 
 def _header_score(line: _Line, expected: set[str]) -> tuple[int, int, int]:
@@ -181,8 +184,12 @@ def _below(path: Path, header: _Line, lines: Iterator[_Line]) -> list[_Line]:
     return [line for line in below if line.cells != header.cells]
 
 
-def _table(path: Path, header: _Line, lines: list[_Line]) -> Table:
+def _table(path: Path, header: _Line, lines: list[_Line], hidden: Sequence[range] = ()) -> Table:
     names = [cell_text(cell) for cell in header.cells]
+    if lines and (with_units := _with_units(names, lines[0])):
+        names, lines = with_units, lines[1:]
+    if totalled := bool(lines[1:]) and _is_total(lines[-1]):
+        lines = lines[:-1]
     headings = tuple(filter(None, names))
     for heading, count in Counter(heading.casefold() for heading in headings).items():
         if count > 1:
@@ -191,7 +198,23 @@ def _table(path: Path, header: _Line, lines: list[_Line]) -> Table:
         Row(f"row {number}", {name: cell for name, cell in zip(names, cells, strict=False) if name and cell != ""})
         for number, cells in lines
     )
-    return Table(path, headings, tuple(row for row in rows if row.cells))
+    unseen = frozenset(name for place, name in enumerate(names, 1) if name and any(place in span for span in hidden))
+    return Table(path, headings, tuple(row for row in rows if row.cells), holds_more=totalled, hidden=unseen)
+
+
+def _with_units(names: list[str], line: _Line) -> list[str] | None:
+    """The headings, each with the unit that stands below it, if the line holds only units."""
+    units = [cell_text(cell).strip("()[]-") for cell in line.cells]
+    # A line that starts with "L" or "M" may be an item.
+    if units[0] or not any(units) or not all(known_unit(unit) for unit in units if unit):
+        return None
+    pairs = zip_longest(names, units[: len(names)])
+    return [f"{name} ({unit})" if name and unit and not split_heading(name)[1] else name for name, unit in pairs]
+
+
+def _is_total(line: _Line) -> bool:
+    label, *sums = [cell for cell in line.cells if cell != ""] or [""]
+    return bool(_TOTAL.fullmatch(cell_text(label))) and all(parse_amount(cell) or cell == UNCALCULATED for cell in sums)
 
 
 def _check_widths(path: Path, header: _Line, lines: list[_Line], delimiter: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -27,6 +27,7 @@ MAX_SHEETS = 200
 MAX_CELLS = 6_000_000  # blank ones too
 MAX_CHARACTERS = 40_000_000  # one stored text can fill any number of cells
 
+_LEAST_ROW = 5  # cells that any row counts as, so that the limit ends soon after a sheet's last possible row
 _EXCEL_DIGITS = Context(prec=15, rounding=ROUND_HALF_UP)
 # A number format's pieces: quoted text, an escaped character, a currency, what shows nothing, and any one character.
 _FORMAT_PIECE = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|[_*].|\[[^\]]*\]|(General|[Ee][-+]|.)')
@@ -40,8 +41,10 @@ class Workbook:
             archive = ZipFile(io.BytesIO(data))
             unpacked = sum(part.file_size for part in archive.infolist())
             self._limit(unpacked, MAX_UNPACKED_BYTES, f"{MAX_UNPACKED_BYTES // 10**6} MB when unpacked")
-            self._limit(unpacked, max(MAX_PACKING * len(data), ANY_PACKING_BYTES), f"{MAX_PACKING} times its size")
-            index = fromstring(archive.read("xl/workbook.xml"))
+            for part in archive.infolist():
+                most = max(MAX_PACKING * part.compress_size, ANY_PACKING_BYTES)
+                self._limit(part.file_size, most, f"{MAX_PACKING} times its size")
+            index = fromstring(archive.read(_index_name(archive)))
             self._limit(len(index.findall("{*}sheets/*")), MAX_SHEETS, f"{MAX_SHEETS} sheets")
             # A program that writes formulas stores nothing or zero as their results, and sets this flag.
             calculated = all(each.get("fullCalcOnLoad") not in ("1", "true") for each in index.findall("{*}calcPr"))
@@ -71,6 +74,13 @@ class Workbook:
             raise InputError(f"{self._path}: holds more than the limit of {limit}; copy the table into a new workbook")
 
 
+def _index_name(archive: ZipFile) -> str:
+    """Of the part that lists the sheets."""
+    parts = fromstring(archive.read("[Content_Types].xml")).findall("{*}Override")
+    names = (part.attrib["PartName"].lstrip("/") for part in parts if part.attrib["ContentType"].endswith("main+xml"))
+    return next(names, "xl/workbook.xml")
+
+
 class Sheet:
     """Read it within its workbook's `reading()`."""
 
@@ -82,12 +92,12 @@ class Sheet:
     def rows(self) -> Iterator[tuple[int, list[Cell]]]:
         """Those that hold anything, with their numbers."""
         for number, row in enumerate(self._sheet.iter_rows(), 1):
-            self._workbook.count(len(row) or 1, sum(len(cell.value) for cell in row if isinstance(cell.value, str)))
+            texts = [value for cell in row if isinstance(value := cell.value, str)]
+            self._workbook.count(max(len(row), _LEAST_ROW), sum(map(len, texts)))
             cells = [_shown(cell) for cell in row]
-            if any(cell != "" for cell in cells):
+            if cells.count("") < len(cells):
                 yield number, cells
 
-    @cached_property
     def hidden_columns(self) -> list[range]:
         """Counted from 1. openpyxl tells them only after loading a whole workbook, which no limit could stop."""
         hidden = []
@@ -118,7 +128,13 @@ def _shown(cell: Any) -> Cell:
             minutes, seconds = divmod(round(span.total_seconds()), 60)
             return f"{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"
         case text:
-            return tidy(fix_encoding(unescape(str(text))))
+            return _text(str(text))
+
+
+@lru_cache(4096)
+def _text(stored: str) -> str:
+    text = unescape(stored)
+    return tidy(text if text.isascii() else fix_encoding(text))
 
 
 class _NumberFormat(NamedTuple):

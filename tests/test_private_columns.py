@@ -43,6 +43,14 @@ def test_a_cost_is_not_taken_for_the_price(run, tmp_path):
     assert load_domain(tmp_path / "shop").items["mug-001"].attributes == {"type": "mug", "price": 9}
 
 
+def test_a_qualified_price_is_the_price_if_it_is_kept(run, tmp_path):
+    draft(run, tmp_path, "Category,Price (excl. VAT),Voltage (V)\nLamps,3,12\n", "--keep", "price (excl. VAT)")
+    assert {name: slot.unit for name, slot in load_domain(tmp_path / "shop").slots.items() if slot.unit} == {
+        "price": "$",
+        "voltage": "V",
+    }
+
+
 def test_keep_takes_a_column(run, tmp_path):
     text = "Category,Vendor,Deposit,Name,Width (cm),COGS\nMugs,Acme,$2,=Dawn,20,3\n"
     assert 'no column "Vender"' in draft(run, tmp_path, text, "--keep", "Vender", status=1)

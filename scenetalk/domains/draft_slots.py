@@ -102,7 +102,8 @@ def draft_columns(table: Table, taken: set[str], keep: Collection[str]) -> tuple
     ]
     columns: dict[str, Column] = {}
     for name, known in vocabulary().slots.items():
-        if heading := find_heading(free, known.headings) or find_heading(keep, known.if_kept):
+        kept = find_heading(keep, (*known.headings, *known.if_kept), qualified=True)
+        if heading := find_heading(free, known.headings) or kept:
             free.remove(heading)
             slot = known.slot
             if name == "price":

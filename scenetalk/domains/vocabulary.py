@@ -59,8 +59,10 @@ def heading_parts(heading: str) -> tuple[str, str]:
     return " ".join(word if word.isupper() and not shouted else word.lower() for word in words), bracketed
 
 
-def find_heading(headings: Iterable[str], wanted: Iterable[str]) -> str | None:
-    by_key = {name_key(heading_parts(heading)[0]): heading for heading in reversed(list(filter(_is_plain, headings)))}
+def find_heading(headings: Iterable[str], wanted: Iterable[str], qualified: bool = False) -> str | None:
+    """One such as 'Price (wholesale)' counts only with `qualified`."""
+    fitting = [heading for heading in headings if qualified or _is_plain(heading)]
+    by_key = {name_key(heading_parts(heading)[0]): heading for heading in reversed(fitting)}
     return next((by_key[key] for key in map(name_key, wanted) if key in by_key), None)
 
 
@@ -70,7 +72,8 @@ def _is_plain(heading: str) -> bool:
     prefix = re.match(r"(.*\w)\.(?=\w)", re.sub(r"\.(amount|value)$", "", name))
     asides = [prefix[1] if prefix else "", "" if known_unit(bracketed) or is_money(bracketed) else bracketed]
     words = re.findall(r"[^\W\d_]+", " ".join(asides).lower())
-    return all(known_unit(word) or word in vocabulary().words["qualifiers"] for word in words)
+    harmless = vocabulary().words["qualifiers"] | vocabulary().words["units"]
+    return all(known_unit(word) or word in harmless for word in words)
 
 
 def is_pair(noun: str) -> bool:

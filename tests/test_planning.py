@@ -13,6 +13,8 @@ from scipy.sparse import csr_array
 
 from ontology.records import InputError
 from scenetalk.formats.pomdp.reader import read_pomdp
+from simulator.planning import UnsolvableError
+from simulator.planning.mdp import blind_policies
 from simulator.planning.planners import PLANNERS, grid, pbvi
 from simulator.planning.problem import Problem
 from simulator.planning.solving import solve
@@ -318,3 +320,12 @@ def test_a_problem_at_the_limits_is_read_in_few_steps_and_answered(tmp_path):
     problem = profile.runcall(read_pomdp, tmp_path / "wide.pomdp")
     assert pstats.Stats(profile).total_calls < 10 * len(problem.states)  # and none for each action and state
     assert solve(problem, "pbvi", lambda: True).value == pytest.approx(2)
+
+
+def test_a_large_undiscounted_solve_gives_its_value_or_is_ended_in_time(tmp_path):
+    sizes = "discount: 1\nstates: 1500\nactions: 1\nobservations: 1\n"
+    (tmp_path / "p.pomdp").write_text(sizes + "T: 0 : * : 0 1\nO: * uniform\nR: 0 : 7 : * : * 1500")
+    problem = read_pomdp(tmp_path / "p.pomdp")
+    assert blind_policies(problem, lambda: False).value(problem.start) == pytest.approx(1)
+    with pytest.raises(UnsolvableError, match="time ran out"):
+        blind_policies(problem, lambda: True)

@@ -1,9 +1,9 @@
 """Values of states rather than beliefs: the MDP's bound a POMDP's value from above, and blind policies' from below."""
 
+import multiprocessing
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
-from threading import Thread
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
@@ -15,6 +15,7 @@ from simulator.planning.problem import Expired, Floats, Problem, UnsolvableError
 
 MAX_SWEEPS = 100_000
 PRECISION = 1e-9
+QUICK_SOLVE = 1e9  # multiplications, if the matrices fill in completely
 REMEDY = "give a --horizon, or a --discount such as 0.99"
 
 
@@ -62,7 +63,7 @@ def q_values(
 def blind_policies(problem: Problem, expired: Expired) -> VectorPolicy:
     """Lower bounds on what it earns to repeat one action for ever."""
     if problem.discount == 1:
-        return _awaited(lambda: _undiscounted_blind_policies(problem), expired)
+        return _undiscounted_in_time(problem, expired)
 
     def sweep(vectors: Floats) -> Floats:
         ahead: Floats = np.stack([matrix @ vector for matrix, vector in zip(problem.transition, vectors, strict=True)])
@@ -72,21 +73,16 @@ def blind_policies(problem: Problem, expired: Expired) -> VectorPolicy:
     return VectorPolicy(vectors + low, np.arange(len(vectors)))
 
 
-def _awaited(work: Callable[[], VectorPolicy], expired: Expired) -> VectorPolicy:
-    """A sparse solve cannot be interrupted and may take minutes, so it runs in a thread that can be left behind."""
-    result: Future[VectorPolicy] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    while wait([result], timeout=0.25).not_done:
-        if expired():
-            raise UnsolvableError("with a discount of 1 the time ran out too soon; give more --seconds or a --discount")
-    return result.result()
+def _undiscounted_in_time(problem: Problem, expired: Expired) -> VectorPolicy:
+    """A sparse solve cannot be interrupted and may take minutes, so a large one runs in a process that can be ended."""
+    if expired is never or len(problem.actions) * len(problem.states) ** 3 <= QUICK_SOLVE:
+        return _undiscounted_blind_policies(problem)
+    with multiprocessing.Pool(1) as pool:
+        result = pool.apply_async(_undiscounted_blind_policies, (problem,))
+        while not expired():
+            with suppress(multiprocessing.TimeoutError):
+                return result.get(0.05)
+    raise UnsolvableError("with a discount of 1 the time ran out; give more --seconds or a --discount")
 
 
 def _fixed_point(

@@ -118,7 +118,7 @@ class WordedCorpus(Corpus):
             return
         checker, contents = dialog_checker(self, dialog), dialog.model_dump()
         for (turn, speaker), (text, paraphrase) in chosen.items():
-            utterance = checker.check(turn, speaker, text).utterance  # with its spans found again
+            utterance = checker.relabelled(turn, speaker, text)
             contents["turns"][turn][speaker] = utterance.model_dump() | {"source": paraphrase.source}
             self.sources[paraphrase.source] += 1
             if paraphrase.model:

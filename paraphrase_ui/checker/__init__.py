@@ -10,6 +10,7 @@ from paraphrase_ui.characters import has_invisible_characters
 from simulator import replay
 from simulator.language import language_of
 
+CHECKER_VERSION = 2  # raise it whenever a line could get another verdict; release 0.1.0 had 1
 LONGEST_TEXT = 500  # characters, or twice the original if that is more
 
 
@@ -31,6 +32,10 @@ class Checker:
     def __init__(self, dialog: Dialog, views: Mapping[str, View], domain: Domain) -> None:
         self._language = language_of(domain)
         self._moments = list(replay(dialog, views, domain))
+
+    def relabelled(self, turn: int, speaker: Speaker, text: str) -> Utterance:
+        """The text with the line's labels, and their spans found again. It judges nothing, so it needs no model."""
+        return self._language.compare(self._moments[2 * turn + (speaker == "assistant")], text).utterance
 
     def check(self, turn: int, speaker: Speaker, text: str) -> Verdict:
         moment = self._moments[2 * turn + (speaker == "assistant")]

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import click
 
+from scenetalk.corpus.building.tasks import Run, make_dialogs
 from scenetalk.corpus.files import file_hash
 from scenetalk.corpus.manifest import UNFINISHED, Recipe
 from scenetalk.corpus.reader import Corpus, read_shard
-from scenetalk.corpus.tasks import Run, make_dialogs
 
 
 @click.command(help=__doc__)

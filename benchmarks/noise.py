@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from scenetalk.evaluation.play.env import ShopEnv
-from scenetalk.evaluation.play.planner import planning_assistant, rehearse
-from scenetalk.evaluation.play.players import BY_RULE, PLANNER_OF
-from scenetalk.evaluation.play.results import Estimate, Figures, Totals, episode_seeds, figures_of, mean_of, play
+from scenetalk.play.env import ShopEnv
+from scenetalk.play.planner import planning_assistant, rehearse
+from scenetalk.play.players import BY_RULE, PLANNER_OF
+from scenetalk.play.results import Estimate, Figures, Totals, episode_seeds, figures_of, mean_of, play
 
 RATES = (0, 0.1, 0.2, 0.3, 0.4, 0.5)
 CHARTED = {

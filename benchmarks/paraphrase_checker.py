@@ -19,7 +19,7 @@ from ontology.matching import last_word, word_values
 from ontology.streams import stream
 from paraphrase_ui.checker import Checker
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.simmc_catalog import read_catalogs
+from scenetalk.formats.simmc.catalog import read_catalogs
 from simulator.language.english.reading.cues import Reading
 from simulator.language.english.reading.lexicon import Lexicon
 from simulator.language.english.reading.values import find_value

@@ -20,11 +20,11 @@ from PIL import Image
 
 from ontology.domain import find_domain, load_domain
 from ontology.view import Camera
-from scenegen.lighting import GRID_BOUNCES
-from scenegen.model import Floats, Ints
-from scenegen.render import SRGB, Renderer, _tone
+from scenegen.geometry.model import Floats, Ints
+from scenegen.rendering.lighting import GRID_BOUNCES
+from scenegen.rendering.render import SRGB, Renderer, _tone
+from scenegen.rendering.surfaces import gather_surfaces
 from scenegen.studio import LIGHT_GRAIN, PATHS, Scene, SceneSettings, Studio
-from scenegen.surfaces import gather_surfaces
 
 WIDTH, HEIGHT = 960, 540
 MIDDLE = np.s_[HEIGHT // 4 : 3 * HEIGHT // 4, WIDTH // 4 : 3 * WIDTH // 4]  # all that Cycles converges, for its cost
@@ -56,8 +56,8 @@ def cycles_settings(samples: int, light_tree: bool = False, converged: bool = Fa
 
 
 def write_scene(out: Path, scene: Scene, camera: Camera, exposure: Floats, frames: dict[str, Any]) -> None:
-    surfaces = gather_surfaces(scene.stage)
-    materials = list(dict.fromkeys(part.material for part in scene.stage.parts))
+    surfaces = gather_surfaces(scene.world)
+    materials = list(dict.fromkeys(part.material for part in scene.world.parts))
     maps = {id(map_): map_ for each in materials for map_ in (each.texture, each.bump) if map_ is not None}
     names = {key: f"map{number}" for number, key in enumerate(maps)}
     # Cycles takes a face's side from its winding, and ours from its normals.
@@ -96,7 +96,7 @@ def run_cycles(python: Path, out: Path) -> dict[str, float]:
 
 def run_ours(out: Path, scene: Scene, camera: Camera, frames: dict[str, int]) -> tuple[dict[str, float], Floats]:
     seconds, start = {}, time.process_time()
-    renderer = Exposing(scene.stage, scene.interior.lights, len(scene.products), LIGHT_GRAIN, 0)
+    renderer = Exposing(scene.world, scene.interior.lights, len(scene.products), LIGHT_GRAIN, 0)
     for name, paths in frames.items():
         picture = renderer.picture(camera, WIDTH, HEIGHT, paths, seed=int(name == CONVERGED))
         seconds[f"ours-{name}"] = time.process_time() - start

@@ -7,7 +7,7 @@ import click
 
 from benchmarks.usage import SCENETALK, measure
 from scenetalk.commands.export import NEXT_STEPS
-from scenetalk.corpus.presets import PRESETS
+from scenetalk.corpus.recipe.presets import PRESETS
 
 PAPER = PRESETS["paper"]
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from ontology.domain import built_in_domains, find_domain, load_domain
 from ontology.view import View
-from scenegen.lighting import mesh_construction, rtcore_scene
-from scenegen.raster import Film, pixel_axes
+from scenegen.rendering.lighting import mesh_construction, rtcore_scene
 from scenegen.studio import PictureSettings, Scene, SceneSettings, Studio
+from scenegen.views.raster import Film, pixel_axes
 from simulator.perception.views import FIXTURE_AREA, is_plain
 
 SIZE = SceneSettings(width=960, height=540)
@@ -44,7 +44,7 @@ def describe(views: list[View]) -> None:
 
 def time_labels(scene: Scene, views: list[View]) -> None:
     tracer = rtcore_scene.EmbreeScene()
-    mesh_construction.TriangleMesh(tracer, scene.stage.vertices, scene.stage.faces)
+    mesh_construction.TriangleMesh(tracer, scene.world.vertices, scene.world.faces)
     columns, rows = np.meshgrid(np.arange(SIZE.width), np.arange(SIZE.height))
     pixels = np.dstack([columns, rows, np.ones_like(rows)]).reshape(-1, 3)
     for view in views:

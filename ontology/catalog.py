@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from ontology.cells import Cell, cell_text, date_fault, formula_fault, lost_digits_fault
-from ontology.quantities import NumberColumn, decimal_marks, known_unit, parse_amount
 from ontology.records import InputError, Record
 from ontology.slots import Attribute, Slot
-from ontology.tables import Row, Table, name_key, read_table, split_heading
+from ontology.spreadsheets.cells import Cell, cell_text, date_fault, formula_fault, lost_digits_fault
+from ontology.spreadsheets.quantities import NumberColumn, decimal_marks, known_unit, parse_amount
+from ontology.spreadsheets.tables import Row, Table, name_key, read_table, split_heading
 
 ID_COLUMNS = ("id", "sku", "item id", "product id")
 LONGEST_VALUE = 80  # characters; ids too

@@ -11,7 +11,7 @@ from pydantic import Field, field_validator, model_validator
 from ontology.catalog import Item, read_catalog, unspeakable, value_key
 from ontology.records import InputError, Record, parse_record, read_toml
 from ontology.slots import Slot
-from ontology.tables import name_key
+from ontology.spreadsheets.tables import name_key
 
 BUILT_IN = Path(__file__).parent / "domains"
 NEUTRAL = BUILT_IN / "neutral"

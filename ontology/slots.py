@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from ontology.quantities import is_currency, is_money
 from ontology.records import Record
+from ontology.spreadsheets.quantities import is_currency, is_money
 
 Attribute = str | float | tuple[str, ...]
 Operator = Literal["is", "under", "over", "at_most", "at_least", "grade"]

@@ -67,3 +67,12 @@ class View(Record):
     objects: tuple[SeenObject, ...] = Field(description="Every product with a pixel in the mask, by id.")
     fixtures: tuple[SeenFixture, ...] | None = Field(None, description="Every fixture with a pixel in the picture.")
     graph: tuple[Edge, ...] | None = None
+
+    @property
+    def frame_size(self) -> tuple[int, int]:
+        """The picture's width and height or, where those are unknown, the least frame that holds every box."""
+        boxes = [seen.box for seen in self.objects]
+        return (
+            self.width or max((box.left + box.width for box in boxes), default=1),
+            self.height or max((box.top + box.height for box in boxes), default=1),
+        )

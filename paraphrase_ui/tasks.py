@@ -70,15 +70,6 @@ def dialog_key(dialog: Dialog) -> str:
     return hashlib.blake2b(contents, digest_size=16).hexdigest()
 
 
-def frame_size(view: View) -> tuple[int, int]:
-    """The picture's width and height or, where those are unknown, the least frame that holds every box."""
-    boxes = [seen.box for seen in view.objects]
-    return (
-        view.width or max((box.left + box.width for box in boxes), default=1),
-        view.height or max((box.top + box.height for box in boxes), default=1),
-    )
-
-
 def make_task(dialog: Dialog, views: Sequence[View], domain: Domain, pictures: Mapping[str, str]) -> Task:
     """`views` are the dialog's, and `pictures` gives the file of each that has one."""
     return Task(
@@ -99,7 +90,7 @@ def make_task(dialog: Dialog, views: Sequence[View], domain: Domain, pictures: M
 
 
 def _view(view: View, picture: str | None) -> TaskView:
-    width, height = frame_size(view)
+    width, height = view.frame_size
     boxes = {seen.id: seen.box for seen in view.objects}
     return TaskView(id=view.id, picture=picture, width=width, height=height, boxes=boxes)
 

@@ -4,11 +4,11 @@ import math
 
 from PIL import Image, ImageDraw, ImageFont
 
-from scenegen.cameras import FLOOR_SHARE
-from scenegen.outline import Outline, extent, rectangle
-from scenegen.stage import Frame
-from scenegen.store import KINDS
+from scenegen.geometry.outline import Outline, extent, rectangle
+from scenegen.geometry.world import Frame
+from scenegen.stores.store import KINDS
 from scenegen.studio import Studio
+from scenegen.views.cameras import FLOOR_SHARE
 
 SIDE, MARGIN = 1000, 60  # pixels
 FILLS = {"display": "#f0d9b5", "landmark": "#b9d7ea", "scenery": "#dcdcdc"}

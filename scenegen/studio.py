@@ -15,17 +15,17 @@ from ontology.domain import Domain
 from ontology.records import InputError, Record
 from ontology.streams import stream, stream_seed
 from ontology.view import Camera, View
-from scenegen.cameras import choose_cameras
-from scenegen.interior import Interior, build_interior
-from scenegen.labels import label_view, scene_graph
-from scenegen.layout import FEWEST_OBJECTS, Layout, lay_out
-from scenegen.looks import Looks
-from scenegen.raster import Film, rasterize
-from scenegen.stage import Body, Frame, Stage
-from scenegen.stock import Product, Stockroom
+from scenegen.arranging.stock import Product, Stockroom
+from scenegen.geometry.world import Body, Frame, World
+from scenegen.looks.models import Looks
+from scenegen.stores.interior import Interior, build_interior
+from scenegen.stores.layout import FEWEST_OBJECTS, Layout, lay_out
+from scenegen.views.cameras import choose_cameras
+from scenegen.views.labels import label_view, scene_graph
+from scenegen.views.raster import Film, rasterize
 
 if TYPE_CHECKING:
-    from scenegen.render import Renderer
+    from scenegen.rendering.render import Renderer
 
 PATHS = {"draft": 1, "standard": 2, "fine": 8, "reference": 64}  # of light, for each pixel
 LIGHT_GRAIN = 0.35  # metres; coarser in a room that would need more than LIGHT_CELLS
@@ -55,7 +55,7 @@ class Shot:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """One arrangement of a store. An object's id is its index in `products` and among the stage's bodies."""
+    """One arrangement of a store. An object's id is its index in `products` and among the world's bodies."""
 
     id: str
     seed: int
@@ -64,7 +64,7 @@ class Scene:
     layout: Layout
     interior: Interior
     products: tuple[Product, ...]
-    stage: Stage
+    world: World
 
     @property
     def arrangement(self) -> Arrangement:
@@ -83,13 +83,13 @@ class Scene:
     def shots(self) -> list[Shot]:
         width, height = self.settings.width, self.settings.height
         rng = stream(self.seed, "cameras", self.id)
-        cameras = choose_cameras(self.layout, self.stage, self.products, self.settings.cameras, width / height, rng)
+        cameras = choose_cameras(self.layout, self.world, self.products, self.settings.cameras, width / height, rng)
         shots = (self.shot(camera, f"{self.id}_{number:02d}") for number, camera in enumerate(cameras))
         return [shot for shot in shots if len(shot.view.objects) >= FEWEST_OBJECTS]
 
     def shot(self, camera: Camera, view_id: str) -> Shot:
         film = Film.of(camera, self.settings.width, self.settings.height)
-        mask, objects, fixtures = label_view(self.stage, self.products, self.layout.stations, camera, film)
+        mask, objects, fixtures = label_view(self.world, self.products, self.layout.stations, camera, film)
         view = View(
             id=view_id,
             scene=self.id,
@@ -113,18 +113,18 @@ class Scene:
         """Millimetres along the camera's axis."""
         assert view.camera is not None
         _, nearness = rasterize(
-            self.stage, view.camera, Film.of(view.camera, self.settings.width, self.settings.height)
+            self.world, view.camera, Film.of(view.camera, self.settings.width, self.settings.height)
         )
         return np.round(1000 / np.maximum(nearness, 1000 / 65535)).astype(np.uint16)
 
     @cached_property
     def _renderer(self) -> "Renderer":
-        from scenegen.render import Renderer  # labels need neither Embree nor the denoiser
+        from scenegen.rendering.render import Renderer  # labels need neither Embree nor the denoiser
 
         room = self.layout.store.room
         cell = max(LIGHT_GRAIN, (room.width * room.depth * room.height / LIGHT_CELLS) ** (1 / 3))
         seed = stream_seed(self.seed, "light", self.id)
-        return Renderer(self.stage, self.interior.lights, len(self.products), cell, seed)
+        return Renderer(self.world, self.interior.lights, len(self.products), cell, seed)
 
 
 class Studio:
@@ -180,5 +180,5 @@ class Studio:
             self._interiors[store] = build_interior(layout)
         interior = self._interiors[store]
         bodies = [Body(self.looks.model(product.item, product.pose), product.frame) for product in products]
-        stage = Stage([*bodies, *interior.bodies])
-        return Scene(scene_id, seed, self._domain, self.settings, layout, interior, tuple(products), stage)
+        world = World([*bodies, *interior.bodies])
+        return Scene(scene_id, seed, self._domain, self.settings, layout, interior, tuple(products), world)

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ontology.records import InputError
-    from scenetalk.corpus.api import VirtualCorpus, generate
+    from scenetalk.corpus.building.api import VirtualCorpus, generate
     from scenetalk.corpus.reader import Corpus
-    from scenetalk.evaluation.play.env import ShopEnv
+    from scenetalk.play.env import ShopEnv
 
 __all__ = ["Corpus", "InputError", "ShopEnv", "VirtualCorpus", "generate"]
 
 _MODULES = {
     "Corpus": "scenetalk.corpus.reader",
     "InputError": "ontology.records",
-    "ShopEnv": "scenetalk.evaluation.play.env",
-    "VirtualCorpus": "scenetalk.corpus.api",
+    "ShopEnv": "scenetalk.play.env",
+    "VirtualCorpus": "scenetalk.corpus.building.api",
     "__version__": "scenetalk.corpus.versions",
-    "generate": "scenetalk.corpus.api",
+    "generate": "scenetalk.corpus.building.api",
 }
 
 

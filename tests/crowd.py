@@ -12,12 +12,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import pipeline
-from paraphrase_ui.store import Paraphrase
+from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING
 from paraphrase_ui.study.verification import Reading
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import open_store
-from scenetalk.study import materials_of, study_folder
+from scenetalk.corpus.collected.paraphrases import open_store
+from scenetalk.corpus.collected.study import materials_of, study_folder
 
 FRAMES = (
     "Okay, here goes: can we talk about {}?",

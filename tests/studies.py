@@ -11,12 +11,12 @@ from paraphrase_ui.questions.rules import Response
 from paraphrase_ui.site.app import create_app
 from paraphrase_ui.site.content import default_files, read_content
 from paraphrase_ui.site.context import Site
-from paraphrase_ui.store import Paraphrase
+from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.study.plan import REWORDING
 from paraphrase_ui.study.status import study_status
 from paraphrase_ui.study.verification import questions
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.study import study_folder
+from scenetalk.corpus.collected.study import study_folder
 
 LEASE = 600
 

@@ -14,7 +14,7 @@ def pass_quiz(page, corpus, round_):
     page.keyboard.press("Enter")
 
 
-def brief(page):
+def page_data(page):
     return json.loads(page.locator("#task").text_content())
 
 

@@ -8,10 +8,10 @@ from importlib.util import find_spec
 import pytest
 from PIL import Image
 
-from scenetalk.evaluation.baselines import folders, predictions, trees
-from scenetalk.evaluation.baselines.dialogs import Frame, read_dialogs
-from scenetalk.evaluation.baselines.flat import parse_state, plan_text, reply_text, request_text, state_text
-from scenetalk.evaluation.baselines.scenes import Scenes
+from scenetalk.baselines import folders, predictions, trees
+from scenetalk.baselines.dialogs import Frame, read_dialogs
+from scenetalk.baselines.flat import parse_state, plan_text, reply_text, request_text, state_text
+from scenetalk.baselines.scenes import Scenes
 
 FILE = "simmc2.1_dials_dstc11_{}.json"
 NEURAL = ("gpt2", "mtn")
@@ -171,7 +171,7 @@ def test_gpt2_scores_a_branch_as_it_would_the_plain_sequence(trained, lesson):
     """In training a dialog's answers share one sequence, so a wrong mask would show one of them the gold of another."""
     import torch
 
-    from scenetalk.evaluation.baselines.gpt2 import Branch
+    from scenetalk.baselines.gpt2 import Branch
 
     model = loaded(trained("gpt2"))
     trunk, branches = list(range(10, 40)), [Branch(12, [5, 6], [7, 8, 9]), Branch(25, [3], [50, 51])]
@@ -196,7 +196,7 @@ def test_mtn_looks_at_the_picture(trained, lesson, tmp_path):
 def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(run, pretrained, lesson, tmp_path, monkeypatch):
     import torch
 
-    from scenetalk.evaluation.baselines import mtn, training
+    from scenetalk.baselines import mtn, training
 
     def train(folder, *options, status=0):
         start = ("--pretrained", pretrained / "mtn", "--epochs", 5)

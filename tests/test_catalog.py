@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontology import tables
 from ontology.catalog import Item, catalog_csv, read_catalog
 from ontology.domain import load_domain
-from ontology.quantities import NumberColumn
 from ontology.records import InputError
 from ontology.slots import Slot, Term
+from ontology.spreadsheets import tables
+from ontology.spreadsheets.quantities import NumberColumn
 
 SLOTS = {
     "type": Slot(

@@ -6,12 +6,12 @@ import shutil
 import pytest
 from crowd import Visitor, material_of, reworded, serving
 
-from paraphrase_ui.characters import has_invisible_characters
 from paraphrase_ui.files.names import line_name, task_name
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import read_store
+from paraphrase_ui.text.characters import has_invisible_characters
+from scenetalk.corpus.collected.paraphrases import read_store
+from scenetalk.corpus.collected.study import materials_of
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import materials_of
 
 
 def tagged(text):

@@ -14,7 +14,7 @@ from ontology.description import MentionKind
 from ontology.dialog import Dialog
 from ontology.domain import find_domain, load_domain
 from scenetalk.evaluation.check import dialog_faults
-from scenetalk.formats.simmc_import import read_scenes
+from scenetalk.formats.simmc.scene_reader import read_scenes
 from simulator import Simulator, can_talk_about
 from simulator.settings import DialogSettings
 

@@ -9,7 +9,7 @@ from folders import TINY, edit_json, mend_hashes
 
 import scenetalk
 from scenetalk.corpus import manifest
-from scenetalk.corpus.workshop import Workshop
+from scenetalk.corpus.building.generator import CorpusGenerator
 
 
 @pytest.fixture(scope="module")
@@ -76,8 +76,8 @@ def test_a_copy_is_found_in_another_shard_of_its_scene(run, tmp_path, monkeypatc
 def test_twins_that_the_seed_gives_are_no_fault(run, folder, monkeypatch):
     edit_shards(folder, lambda ours, _: overwrite(ours, ours[0], "id"))
     mend_hashes(folder)
-    simulate = Workshop.dialog
-    monkeypatch.setattr(Workshop, "dialog", lambda self, scene, views, _: simulate(self, scene, views, 0))
+    simulate = CorpusGenerator.dialog
+    monkeypatch.setattr(CorpusGenerator, "dialog", lambda self, scene, views, _: simulate(self, scene, views, 0))
     run("check", folder)
 
 

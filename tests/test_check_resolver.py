@@ -15,7 +15,7 @@ from ontology.view import Box, SeenFixture, SeenObject, View
 from scenetalk.evaluation.check.history import History
 from scenetalk.evaluation.check.mentions import mention_faults
 from scenetalk.evaluation.check.resolver import Context, resolve
-from scenetalk.evaluation.check.verdict import Unsayable
+from scenetalk.evaluation.check.truth import Unsayable
 
 FASHION = load_domain(find_domain("fashion"))
 FIXTURES = tuple(

@@ -17,10 +17,10 @@ from PIL import Image
 import pipeline
 import scenetalk
 from ontology.domain import load_domain
-from scenetalk.corpus import workshop
-from scenetalk.corpus.config import read_config
-from scenetalk.corpus.recipes import order_from_config
-from scenetalk.corpus.sources import kept_of
+from scenetalk.corpus.building import generator
+from scenetalk.corpus.recipe.config import read_config
+from scenetalk.corpus.recipe.request import request_from_config
+from scenetalk.corpus.recipe.sources import kept_of
 
 ROOT = PIPELINE.parent
 
@@ -109,12 +109,12 @@ def test_pictures_added_later_give_the_same_bytes(run, tiny, tmp_path):
 
 def test_a_scene_with_nothing_to_talk_about_is_drawn_again(tiny, tmp_path, monkeypatch):
     first_draw = list(tiny.views())
-    monkeypatch.setattr(workshop, "can_talk_about", lambda _, view: view not in first_draw)
+    monkeypatch.setattr(generator, "can_talk_about", lambda _, view: view not in first_draw)
     redrawn = scenetalk.generate(tmp_path / "redrawn", **TINY)
     assert not any(view in first_draw for view in redrawn.views())
 
-    monkeypatch.setattr(workshop, "can_talk_about", lambda _, view: False)
-    monkeypatch.setattr(workshop, "MAX_DRAWS", 2)
+    monkeypatch.setattr(generator, "can_talk_about", lambda _, view: False)
+    monkeypatch.setattr(generator, "MAX_DRAWS", 2)
     with pytest.raises(scenetalk.InputError, match=r"kiosk-0000 \(seed 0, store .*none of 2 arrangements"):
         scenetalk.generate(tmp_path / "hopeless", **TINY)
 
@@ -238,11 +238,11 @@ def test_held_out_items_appear_in_their_split_alone(run, tmp_path):
 
 
 def test_the_paper_preset_has_the_papers_shape_and_the_example_config_is_valid():
-    scenes = order_from_config(read_config("paper", None, {})).recipe.scenes
+    scenes = request_from_config(read_config("paper", None, {})).recipe.scenes
     assert Counter(scene.domain for scene in scenes) == {"fashion": 140, "furniture": 20}
     dialogs = Counter(scene.domain for scene in scenes for _ in range(scene.dialogs))
     assert dialogs.total() == 11_244 and round(dialogs["fashion"], -2) == 7200
-    recipe = order_from_config(read_config("demo", ROOT / "examples/held_out.toml", {})).recipe
+    recipe = request_from_config(read_config("demo", ROOT / "examples/held_out.toml", {})).recipe
     assert {scene.split for scene in recipe.scenes if scene.dialogs} > set(recipe.settings.held_out) != set()
 
 

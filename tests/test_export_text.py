@@ -7,12 +7,12 @@ import pyarrow.parquet as pq
 import pytest
 from crowd import reworded
 
-from paraphrase_ui.store import Paraphrase
+from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import open_store
+from scenetalk.corpus.collected.paraphrases import open_store
+from scenetalk.corpus.collected.study import materials_of
+from scenetalk.corpus.collected.worded import WordedCorpus
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.paraphrase_text import WordedCorpus
-from scenetalk.study import materials_of
 
 ASIDES = {"human": "Ahem! ", "model": "Beep! "}
 

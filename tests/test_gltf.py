@@ -14,12 +14,12 @@ import pytest
 from PIL import Image
 
 from ontology.records import InputError
-from scenegen.lens import aimed_camera
+from scenegen.geometry.world import Body, World
 from scenegen.looks.gltf import check_gltf, gltf_parts
-from scenegen.raster import Film, rasterize
-from scenegen.render import portrait
-from scenegen.shapes.mesh import bounds, grounded
-from scenegen.stage import Body, Stage
+from scenegen.looks.shapes.mesh import bounds, grounded
+from scenegen.rendering.render import portrait
+from scenegen.views.lens import aimed_camera
+from scenegen.views.raster import Film, rasterize
 
 SQUARE = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
 UPRIGHT = np.array([(0, 1), (1, 1), (1, 0), (0, 0)])  # glTF's v runs downward
@@ -96,7 +96,7 @@ class File:
     def mask(self, behind=False):
         """Of the square metre from the origin, seen head on."""
         camera = aimed_camera((0.5, 0.5, -50 if behind else 50), 0 if behind else 180, 0, math.degrees(1 / 50))
-        return rasterize(Stage([Body(tuple(self.parts()))]), camera, Film.of(camera, 100, 100))[0] >= 0
+        return rasterize(World([Body(tuple(self.parts()))]), camera, Film.of(camera, 100, 100))[0] >= 0
 
     def pixels(self):
         """At the middles of the square's quarters: top left, top right, bottom left, bottom right."""

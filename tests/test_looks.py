@@ -12,8 +12,8 @@ from ontology.domain import Domain, Grammar
 from ontology.records import InputError
 from ontology.slots import Slot
 from scenegen.looks import Looks
-from scenegen.materials import parse_color
-from scenegen.render import portrait
+from scenegen.looks.materials import parse_color
+from scenegen.rendering.render import portrait
 
 SEEN = Slot(kind="category", words=("look",), visible=True)
 RADIO = """

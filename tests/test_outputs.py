@@ -11,9 +11,9 @@ import pytest
 from folders import KIOSK, hashes
 
 from ontology.records import InputError
-from scenetalk.corpus.config import Config
 from scenetalk.corpus.files import MARKER, claim_folder, output_file, output_folder
-from scenetalk.corpus.recipes import order_from_config
+from scenetalk.corpus.recipe.config import Config
+from scenetalk.corpus.recipe.request import request_from_config
 
 POMDP = Path(__file__).parents[1] / "examples/which_jacket.pomdp"
 
@@ -140,9 +140,9 @@ def test_the_figures_go_to_a_json_file(corpus, run, tmp_path):
 def test_what_a_killed_run_leaves_is_cleared(stop, tmp_path):
     script = f"""
 import os, pathlib
-from scenetalk.corpus.config import Config
+from scenetalk.corpus.recipe.config import Config
 from scenetalk.corpus.files import output_folder
-from scenetalk.corpus.recipes import order_from_config
+from scenetalk.corpus.recipe.request import request_from_config
 with output_folder(pathlib.Path({str(tmp_path)!r}), "other") as draft:
     (draft / "half").write_text("")
     os.kill(os.getpid(), {stop.value})
@@ -171,5 +171,5 @@ def test_the_hidden_copies_that_macos_makes_are_not_read_as_a_domains_files(tmp_
     (tmp_path / "shop/phrases").mkdir()
     for name in ("stores/._stall.toml", "phrases/._own.toml"):
         (tmp_path / "shop" / name).write_bytes(b"\0\5\x16\7\xff")
-    ours, clean = (order_from_config(Config(domains=(str(folder),))) for folder in (tmp_path / "shop", KIOSK))
+    ours, clean = (request_from_config(Config(domains=(str(folder),))) for folder in (tmp_path / "shop", KIOSK))
     assert ours.recipe == clean.recipe

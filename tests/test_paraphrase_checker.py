@@ -12,7 +12,7 @@ from ontology.matching import word_values
 from ontology.slots import Constraint
 from ontology.view import Box, SeenObject, View
 from paraphrase_ui.checker import Checker
-from scenetalk.formats.simmc_catalog import read_catalogs
+from scenetalk.formats.simmc.catalog import read_catalogs
 from simulator.language.english.reading.cues import Reading
 from simulator.language.english.reading.lexicon import Lexicon, Sense
 from simulator.language.english.reading.values import find_value

@@ -19,10 +19,10 @@ from paraphrase_ui.files.names import line_name, task_name
 from paraphrase_ui.files.pictures import WIDTH
 from paraphrase_ui.files.results import read_results
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import read_store
+from scenetalk.corpus.collected.paraphrases import read_store
+from scenetalk.corpus.collected.study import materials_of, open_study
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats import paraphrase_tasks
-from scenetalk.study import materials_of, open_study
+from scenetalk.formats.paraphrases import tasks as paraphrase_tasks
 
 ODD = "=SUM(A1) </script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'> ${task} ${x} &amp; 🙂"
 

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 from mock_model import KEY, completion, serving
 
-from paraphrase_ui.store import Paraphrase
+from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import PRIVATE_FILE, open_store, private_folder, read_store
+from scenetalk.corpus.collected.paraphrases import PRIVATE_FILE, open_store, private_folder, read_store
 from scenetalk.corpus.reader import Corpus
 
 

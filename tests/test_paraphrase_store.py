@@ -4,9 +4,9 @@ import sqlite3
 import pytest
 
 from ontology.records import InputError
-from paraphrase_ui.store import Paraphrase, Verification, readable_store, writable_store
+from paraphrase_ui.storage.store import Paraphrase, Verification, readable_store, writable_store
+from scenetalk.corpus.collected.paraphrases import open_store, read_store
 from scenetalk.corpus.integrity import file_faults
-from scenetalk.corpus.paraphrases import open_store, read_store
 from scenetalk.corpus.reader import Corpus
 
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from ontology.description import Description
 from paraphrase_ui.tasks import Task, dialog_key
-from scenetalk.formats.paraphrase_tasks import corpus_tasks
+from scenetalk.formats.paraphrases.tasks import corpus_tasks
 from simulator.language import language_of
 
 

@@ -9,9 +9,9 @@ from ontology.domain import Domain, Grammar
 from ontology.records import InputError
 from ontology.slots import Slot
 from ontology.splits import SPLIT_SHARES, HeldOut
-from scenetalk.corpus.held_out import check_held_out, split_shares, stock_rules
 from scenetalk.corpus.manifest import Settings
-from scenetalk.corpus.plan import apportion, default_scene_count, plan_scenes
+from scenetalk.corpus.recipe.held_out import check_held_out, split_shares, stock_rules
+from scenetalk.corpus.recipe.plan import apportion, default_scene_count, plan_scenes
 
 SLOTS = {
     "type": Slot(kind="category", words=("type",), visible=True),

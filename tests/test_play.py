@@ -15,12 +15,12 @@ from ontology.flow import Move
 from ontology.records import InputError
 from ontology.slots import Constraint
 from scenetalk import ShopEnv
-from scenetalk.evaluation.play.assistants import RuleAssistant
-from scenetalk.evaluation.play.judging import judge
-from scenetalk.evaluation.play.planner import planning_assistant, rehearse
-from scenetalk.evaluation.play.players import built_in_assistant
-from scenetalk.evaluation.play.records import Action
-from scenetalk.evaluation.play.results import Totals, episode_seeds, figures_of, mean_count, mean_of, play, share_of
+from scenetalk.play.assistants import RuleAssistant
+from scenetalk.play.judging import judge
+from scenetalk.play.planner import planning_assistant, rehearse
+from scenetalk.play.players import built_in_assistant
+from scenetalk.play.records import Action
+from scenetalk.play.results import Totals, episode_seeds, figures_of, mean_count, mean_of, play, share_of
 from simulator import JudgedReply
 from simulator.dialog.user_goal import UserGoal
 from simulator.planning.belief import Guess, in_order

@@ -6,10 +6,10 @@ import pytest
 from mock_model import KEY, completion, serving
 from PIL import Image
 
-from scenetalk.evaluation.play.env import ShopEnv
-from scenetalk.evaluation.play.folder import read_episodes
-from scenetalk.evaluation.play.vision import VisionAssistant, json_in
 from scenetalk.model_server import Reply, answer_in
+from scenetalk.play.env import ShopEnv
+from scenetalk.play.folder import read_episodes
+from scenetalk.play.vision import VisionAssistant, json_in
 
 QUESTION = json.dumps({"act": "REQUEST:DISAMBIGUATE", "objects": [], "text": "Which {one}?"})
 

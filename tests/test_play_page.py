@@ -5,18 +5,18 @@ from crowd import reworded
 from playwright.sync_api import expect
 from test_report import HOSTILE, packed_dialogs
 
-from paraphrase_ui.store import Paraphrase
+from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import open_store
+from scenetalk.corpus.collected.paraphrases import open_store
+from scenetalk.corpus.collected.study import materials_of
 from scenetalk.corpus.reader import Corpus
-from scenetalk.evaluation.play.folder import read_episodes
 from scenetalk.evaluation.report.from_corpus import misheard
-from scenetalk.study import materials_of
+from scenetalk.play.folder import read_episodes
 
 # The rule assistant, with a slip at the start of three episodes.
 CLUMSY = f"""
-from scenetalk.evaluation.play.assistants import RuleAssistant
-from scenetalk.evaluation.play.env import ShopEnv
+from scenetalk.play.assistants import RuleAssistant
+from scenetalk.play.env import ShopEnv
 
 class Clumsy(RuleAssistant):
     def __init__(self):

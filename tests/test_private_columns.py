@@ -9,8 +9,8 @@ import xlsxwriter
 
 from ontology.domain import built_in_domains, find_domain, load_domain
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.sources import kept_of
-from scenetalk.formats.simmc_catalog import original_entry, read_catalogs
+from scenetalk.corpus.recipe.sources import kept_of
+from scenetalk.formats.simmc.catalog import original_entry, read_catalogs
 
 KIOSK = Path(__file__).parent / "kiosk"
 TINY = "scenes = 1\ndialogs = 4\nimages = false\nscene = { cameras = 2, width = 320, height = 180 }"

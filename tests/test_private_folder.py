@@ -8,7 +8,7 @@ import pytest
 from folders import hashes
 
 from ontology.records import InputError
-from scenetalk.corpus.paraphrases import open_store
+from scenetalk.corpus.collected.paraphrases import open_store
 from scenetalk.corpus.reader import Corpus
 
 RELEASED = Path(__file__).parent / "released/format1"

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontology.questions import Line, Passage, Question, exact_match, token_f1
-from scenetalk.formats.question_import import read_passages
-from scenetalk.formats.questions import friendsqa_entry, question_files, squad_entry, write_questions
+from scenetalk.formats.span_questions.reader import read_passages
+from scenetalk.formats.span_questions.writer import friendsqa_entry, question_files, squad_entry, write_questions
 
 TALK = Passage(
     title="scene",

@@ -12,17 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontology.questions import KINDS
-from paraphrase_ui.store import Paraphrase
+from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import open_store
+from scenetalk.corpus.collected.paraphrases import open_store
+from scenetalk.corpus.collected.study import materials_of
+from scenetalk.corpus.collected.worded import WordedCorpus, dialog_checker
 from scenetalk.corpus.reader import Corpus
-from scenetalk.evaluation.questions import about_searches, about_things, spans
-from scenetalk.evaluation.questions.generate import Questioner, read_wording
-from scenetalk.evaluation.questions.talk import Talk
-from scenetalk.formats.paraphrase_text import WordedCorpus, dialog_checker
-from scenetalk.formats.question_import import read_passages
-from scenetalk.formats.questions import friendsqa_entry, squad_entry
-from scenetalk.study import materials_of
+from scenetalk.formats.span_questions.reader import read_passages
+from scenetalk.formats.span_questions.writer import friendsqa_entry, squad_entry
+from scenetalk.questions import about_searches, about_things, spans
+from scenetalk.questions.generate import Questioner, read_wording
+from scenetalk.questions.talk import Talk
 from simulator import Simulator
 from simulator.perception.appearance import Appearance
 from simulator.perception.statistics import CatalogStatistics

@@ -10,12 +10,12 @@ from paraphrase_ui.questions.rules import WORD, asking_problems
 from paraphrase_ui.site.app import create_app
 from paraphrase_ui.site.content import default_files, read_content
 from paraphrase_ui.site.context import Site
-from paraphrase_ui.store import Verification
+from paraphrase_ui.storage.store import Verification
 from paraphrase_ui.study.plan import QUESTIONS
-from scenetalk.corpus.paraphrases import private_folder
+from scenetalk.corpus.collected.paraphrases import private_folder
+from scenetalk.corpus.collected.study import open_rehearsal, open_study
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.question_import import read_passages
-from scenetalk.study import open_rehearsal, open_study
+from scenetalk.formats.span_questions.reader import read_passages
 
 
 def at(line, text):

@@ -1,21 +1,21 @@
 import numpy as np
 import pytest
 
-from scenegen.blocks import box, panel
-from scenegen.lens import aimed_camera
-from scenegen.materials import parse_color
-from scenegen.model import Material
-from scenegen.render import Renderer, portrait
-from scenegen.stage import Body, Light, Stage
+from scenegen.geometry.blocks import box, panel
+from scenegen.geometry.model import Material
+from scenegen.geometry.world import Body, Light, World
+from scenegen.looks.materials import parse_color
+from scenegen.rendering.render import Renderer, portrait
+from scenegen.views.lens import aimed_camera
 
 GREY = Material((0.5, 0.5, 0.5))
 OVERHEAD = Light((0, 2.9, 0), (0, -1, 0), (0.2, 0.2), (1, 1, 1))
 
 
 def picture_of(parts, light=OVERHEAD, pitch=-25):
-    stage = Stage([Body(tuple(parts)), Body((box((0, 0, 0), (6, 3, 6), GREY, 0),))])
+    world = World([Body(tuple(parts)), Body((box((0, 0, 0), (6, 3, 6), GREY, 0),))])
     camera = aimed_camera((0, 1.2, 2.5), 180, pitch, 50)
-    return Renderer(stage, [light], 1, 0.6, seed=1).picture(camera, 64, 64, paths=4, seed=2).astype(int)
+    return Renderer(world, [light], 1, 0.6, seed=1).picture(camera, 64, 64, paths=4, seed=2).astype(int)
 
 
 @pytest.mark.parametrize("tint", [(1, 0.86, 0.68), (9, 9.5, 10)])

@@ -9,13 +9,13 @@ from crowd import reworded
 from PIL import Image
 from playwright.sync_api import expect
 
-from paraphrase_ui.store import Paraphrase
+from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import open_store
+from scenetalk.corpus.collected.paraphrases import open_store
+from scenetalk.corpus.collected.study import materials_of
 from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.report import page as report_page
 from scenetalk.evaluation.report.pictures import copy_of
-from scenetalk.study import materials_of
 
 HOSTILE = " </script><img src=x onerror=\"document.title='run'\"> {{ 7 * 7 }} & <!--"
 

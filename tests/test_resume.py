@@ -13,8 +13,8 @@ from distributed import Client, Scheduler, SpecCluster
 from folders import KIOSK, PATIENCE_SECONDS, count_records, finish, hashes, start, wait_for_a_new_record
 
 from ontology.records import InputError
-from scenetalk.corpus.tasks import Done
-from scenetalk.corpus.workers import open_workers
+from scenetalk.corpus.building.tasks import Done
+from scenetalk.corpus.building.workers import open_workers
 
 SETTINGS = f"""
 domains = ["{KIOSK}"]

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from ontology.domain import find_domain, load_domain
-from scenegen.lighting import mesh_construction, rtcore_scene
-from scenegen.outline import gap, rectangle
-from scenegen.plan import floor_plan
-from scenegen.stage import Stage
+from scenegen.floor_plans import floor_plan
+from scenegen.geometry.outline import gap, rectangle
+from scenegen.geometry.world import World
+from scenegen.rendering.lighting import mesh_construction, rtcore_scene
 from scenegen.studio import PictureSettings, SceneSettings, Studio
 from simulator.perception.views import is_plain
 
@@ -36,14 +36,14 @@ def shots_of(domain, store):
     return scene_of(domain, store).shots()
 
 
-def tracer_of(stage):
+def tracer_of(world):
     tracer = rtcore_scene.EmbreeScene()
-    mesh_construction.TriangleMesh(tracer, stage.vertices, stage.faces)
+    mesh_construction.TriangleMesh(tracer, world.vertices, world.faces)
 
     def cast(starts, directions):
         starts, directions = (np.array(each, np.float32) for each in np.broadcast_arrays(starts, directions))
         hits = tracer.run(starts, directions, output=1)
-        return stage.owners[hits["primID"]], hits["tfar"]
+        return world.owners[hits["primID"]], hits["tfar"]
 
     return cast
 
@@ -72,25 +72,25 @@ def test_every_product_in_the_mask_is_labelled_with_its_extent(domain, store):
 def test_masks_depths_and_visible_shares_agree_with_traced_rays(domain, store):
     scene, shot = scene_of(domain, store), shots_of(domain, store)[0]
     view = shot.view
-    bodies, depths = tracer_of(scene.stage)(view.camera.position, pixel_rays(view))
+    bodies, depths = tracer_of(scene.world)(view.camera.position, pixel_rays(view))
     assert (np.where(bodies < len(scene.products), bodies + 1, 0) != shot.mask.ravel()).mean() < 0.0005
     assert (abs(depths * 1000 - scene.depth(view).ravel()) > 2).mean() < 0.001
     wide = pixel_rays(view, margin=1).astype(np.float32)
     for seen in sorted(view.objects, key=lambda seen: -seen.pixels)[::3]:
-        alone, _ = tracer_of(Stage([scene.stage.bodies[seen.id]]))(view.camera.position, wide)
+        alone, _ = tracer_of(World([scene.world.bodies[seen.id]]))(view.camera.position, wide)
         assert seen.visible_share == pytest.approx(seen.pixels / (alone == 0).sum(), abs=0.01)
 
 
 @every_store
 def test_no_product_floats_or_collides(domain, store):
     studio = studio_of(domain)
-    cast = tracer_of(Stage(scene_of(domain, store).interior.bodies))
+    cast = tracer_of(World(scene_of(domain, store).interior.bodies))
     checked = set()
     for seed in range(8):
         scene = studio.scene(seed, store, store)
-        stage = scene.stage
+        world = scene.world
         sizes = [studio.looks.size(product.item, product.pose) for product in scene.products]
-        lows, highs = stage.lows[: len(sizes)], stage.highs[: len(sizes)]
+        lows, highs = world.lows[: len(sizes)], world.highs[: len(sizes)]
         shared = (np.minimum(highs, highs[:, None]) - np.maximum(lows, lows[:, None])).min(axis=2)
         for first, second in np.argwhere(np.triu(shared > 0.001, 1)):
             outlines = (rectangle(scene.products[each].frame, *sizes[each][::2]) for each in (first, second))
@@ -98,18 +98,18 @@ def test_no_product_floats_or_collides(domain, store):
         for body, product in enumerate(scene.products):
             origin = np.array(product.frame.position)
             if product.pose in ("facing", "side"):
-                vertices = stage.vertices[stage.vertex_starts[body] : stage.vertex_starts[body + 1]]
+                vertices = world.vertices[world.vertex_starts[body] : world.vertex_starts[body + 1]]
                 origin[::2] = vertices[vertices[:, 1].argmax(), ::2]  # the top of its hook
             _, (drop,) = cast([np.add(origin, (0, 0.002, 0))], [(0, -1, 0)])
-            under = (stage.lows <= origin).all(axis=1) & (origin <= stage.highs + 0.001).all(axis=1)
+            under = (world.lows <= origin).all(axis=1) & (origin <= world.highs + 0.001).all(axis=1)
             on_another = any(other != body for other in np.flatnonzero(under[: len(sizes)]))
             assert drop < 0.005 or on_another, (seed, product.item, "has nothing under it")
-            touching = stage.highs[body, 1] if product.pose in ("facing", "side") else stage.lows[body, 1]
+            touching = world.highs[body, 1] if product.pose in ("facing", "side") else world.lows[body, 1]
             assert abs(touching - origin[1]) < 0.008
             if (product.item, product.frame) not in checked:
                 checked.add((product.item, product.frame))
-                faces = stage.faces[stage.face_starts[body] : stage.face_starts[body + 1]]
-                corners = stage.vertices[faces[seed :: len(faces) // 150 + 1]]
+                faces = world.faces[world.face_starts[body] : world.face_starts[body + 1]]
+                corners = world.vertices[faces[seed :: len(faces) // 150 + 1]]
                 corners = corners[(abs(corners[..., 1] - origin[1]) > 0.003).all(axis=1)]  # clear of what it rests on
                 _, reach = cast(corners[:, 0], corners[:, 1] - corners[:, 0] + 1e-7)
                 assert (reach > 1).all(), (seed, product.item, "cuts through", product.station.name)

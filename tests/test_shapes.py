@@ -8,15 +8,15 @@ import pytest
 
 from ontology.domain import find_domain, load_domain
 from ontology.records import InputError
-from scenegen.lens import aimed_camera
+from scenegen.geometry.world import Body, World
 from scenegen.looks import Looks
-from scenegen.materials import FINISHES, finish, parse_color
-from scenegen.materials.cloth import PATTERNS, cloth
-from scenegen.raster import Film, rasterize
-from scenegen.shapes import SHAPES
-from scenegen.shapes.look import Look
-from scenegen.shapes.mesh import bounds, merged
-from scenegen.stage import Body, Stage
+from scenegen.looks.materials import FINISHES, finish, parse_color
+from scenegen.looks.materials.cloth import PATTERNS, cloth
+from scenegen.looks.shapes import SHAPES
+from scenegen.looks.shapes.look import Look
+from scenegen.looks.shapes.mesh import bounds, merged
+from scenegen.views.lens import aimed_camera
+from scenegen.views.raster import Film, rasterize
 
 LONG = {"jeans", "trousers", "joggers", "coat", "dress", "suit"}
 RED, WHITE = parse_color("red"), parse_color("white")
@@ -34,7 +34,7 @@ def front_view(model):
     low, high = (corner.astype(float) for corner in bounds(model))
     eye = (low + high) / 2 + 2 * np.linalg.norm(high - low) * np.array([0, np.sin(0.35), np.cos(0.35)])
     camera = aimed_camera(tuple(eye), 180, -20, 30)
-    faces, _ = rasterize(Stage([Body(model)]), camera, Film.of(camera, 96, 96))
+    faces, _ = rasterize(World([Body(model)]), camera, Film.of(camera, 96, 96))
     return np.searchsorted(np.cumsum([len(part.faces) for part in model]), faces[faces >= 0], side="right")
 
 

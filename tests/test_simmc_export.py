@@ -4,10 +4,10 @@ from functools import cache
 import pytest
 
 from ontology.slots import Constraint
-from scenetalk.formats.simmc_import import read_scenes
-from scenetalk.formats.simmc_retrieval import ResponsePool
-from scenetalk.formats.simmc_scenes import scene_name
-from scenetalk.formats.simmc_values import SimmcCatalog
+from scenetalk.formats.simmc.retrieval import ResponsePool
+from scenetalk.formats.simmc.scene_reader import read_scenes
+from scenetalk.formats.simmc.scene_writer import scene_name
+from scenetalk.formats.simmc.values import SimmcCatalog
 
 PREFIXES = {"2.0": "simmc2_dials_dstc10", "2.1": "simmc2.1_dials_dstc11"}
 

@@ -5,7 +5,7 @@ from PIL import Image
 
 from ontology.records import InputError
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.simmc_import import read_scenes
+from scenetalk.formats.simmc.scene_reader import read_scenes
 
 
 def garment(kind, color, pattern="plain", asset="top_hanging", sleeves="long"):

@@ -12,9 +12,9 @@ from task_pages import drag, expect_answers, expect_line, marked, pass_quiz, wor
 
 from paraphrase_ui.study.plan import QUESTIONS, Queued
 from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import private_folder, read_store
+from scenetalk.corpus.collected.paraphrases import private_folder, read_store
+from scenetalk.corpus.collected.study import open_study, study_folder
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import open_study, study_folder
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><script>alert(1)</script> ${x} =SUM(A1) {{ 7 * 7 }}"
 

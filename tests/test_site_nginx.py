@@ -10,7 +10,7 @@ from pathlib import Path
 
 from crowd import material_of, reworded, serving, settings
 from playwright.sync_api import expect
-from task_pages import brief, expect_line, pass_quiz
+from task_pages import expect_line, page_data, pass_quiz
 
 from scenetalk.corpus.reader import Corpus
 
@@ -71,7 +71,7 @@ def test_a_whole_visit(browser, program, pictured_corpus, run, tmp_path):
             page.get_by_role("button", name="I agree").click()
             with page.expect_response("**/pictures/0") as picture:
                 pass_quiz(page, corpus, "reword")
-            material = material_of(corpus, brief(page))
+            material = material_of(corpus, page_data(page))
             assert picture.value.body() == material.pictures[material.lines[0].view].read_bytes()
             for number, text in enumerate(reworded(material)):
                 expect_line(page, number)

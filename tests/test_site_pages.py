@@ -8,7 +8,7 @@ from crowd import TALK, Visitor, material_of, reworded, say, serving, settings
 from PIL import Image
 from playwright.sync_api import expect
 from scipy import ndimage
-from task_pages import brief, drag, expect_answers, expect_line, marked, pass_quiz, word
+from task_pages import drag, expect_answers, expect_line, marked, page_data, pass_quiz, word
 
 from scenetalk.corpus.reader import Corpus
 
@@ -145,14 +145,14 @@ def test_tabs_share_a_verifiers_choices(page, sites):
 def test_every_tab_goes_on_when_one_submits(page, sites):
     sites.begin(page, "reword")
     second = another_tab(page)
-    for number, text in enumerate(reworded(material_of(sites.corpus, brief(page)))):
+    for number, text in enumerate(reworded(material_of(sites.corpus, page_data(page)))):
         open_line(page, number)
         page.fill(".current textarea", text)
     expect(second.locator(".line textarea").last).to_have_value(text)
     second.click("#submit")
     for tab in (second, page):
         expect(tab.locator(".place b")).to_have_text("2")
-    assert page.evaluate("Object.keys(localStorage)") == [f"{brief(page)['address']} current"]
+    assert page.evaluate("Object.keys(localStorage)") == [f"{page_data(page)['address']} current"]
 
     page.fill(".current textarea", "Not sent yet")
     with page.expect_event("dialog") as question:
@@ -214,7 +214,7 @@ def test_a_click_in_a_gap_chooses_the_nearest_outline(page, sites):
     """The mask says what is nearest, at the pixel of each box that lies farthest from every object."""
     for _ in range(5):
         sites.begin(page, "verify")
-        view = sites.corpus.view(next(line["view"] for line in brief(page)["lines"] if line["asked"]))
+        view = sites.corpus.view(next(line["view"] for line in page_data(page)["lines"] if line["asked"]))
         if view.domain == "furniture":
             break
     tried = 0

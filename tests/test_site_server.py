@@ -12,9 +12,9 @@ from crowd import Server, Visitor, reworded, serving, settings
 
 from paraphrase_ui.study.materials import by_line
 from paraphrase_ui.study.plan import Queued
-from scenetalk.corpus.paraphrases import read_store
+from scenetalk.corpus.collected.paraphrases import read_store
+from scenetalk.corpus.collected.study import materials_of, open_study
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import materials_of, open_study
 
 WORKERS = 100
 

@@ -11,11 +11,11 @@ from folders import RELEASED
 from released_record import exported_dialogs, exported_questions, read_json
 from studies import Study
 
-from paraphrase_ui.store import Store, writable_store
+from paraphrase_ui.storage.store import Store, writable_store
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING
-from scenetalk.corpus.paraphrases import TEXT_FILE
+from scenetalk.corpus.collected.paraphrases import TEXT_FILE
+from scenetalk.corpus.collected.study import open_study
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import open_study
 
 RECORD = read_json(RELEASED / "format1/record.json")
 PRIVATE = "corpus.private/workers.sqlite"

@@ -13,9 +13,9 @@ from paraphrase_ui.site.content import default_files, read_content
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING, Queued, draw_queue
 from paraphrase_ui.study.verification import Reading, agrees
 from paraphrase_ui.study.work import AlreadyWritten, DecisionRefused
-from scenetalk.corpus.paraphrases import private_folder
+from scenetalk.corpus.collected.paraphrases import private_folder
+from scenetalk.corpus.collected.study import materials_of, open_study
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import materials_of, open_study
 
 
 @pytest.fixture

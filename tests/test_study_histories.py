@@ -9,13 +9,13 @@ from studies import LEASE, Study
 
 from paraphrase_ui.files.corrections import Imported, store_versions
 from paraphrase_ui.questions.work import QuestionWork
-from paraphrase_ui.store import readable_store, writable_store
+from paraphrase_ui.storage.store import readable_store, writable_store
 from paraphrase_ui.study.ledger import Ledger
 from paraphrase_ui.study.payments import issue_lists
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING, Plan, Terms, Time, cents, draw_queue
 from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.work import DecisionRefused
-from scenetalk.study import materials_of
+from scenetalk.corpus.collected.study import materials_of
 
 DIALOGS = range(5)
 SEEDS, STEPS = range(8), 60

@@ -12,8 +12,8 @@ from studies import LEASE, Study
 from paraphrase_ui.files.names import line_name, task_name
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING
 from paraphrase_ui.tasks import dialog_key
+from scenetalk.corpus.collected.study import open_study
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import open_study
 
 both_kinds = pytest.mark.parametrize("study", [REWORDING, QUESTIONS], ids=lambda job: job.name, indirect=True)
 

@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from scenetalk.formats import huggingface
 from scenetalk.formats.chat import QUESTIONS, examples
+from scenetalk.formats.hub import export as huggingface
 
 
 def lines(path):

@@ -11,12 +11,15 @@ from PIL import Image
 
 import scenetalk
 from ontology import domain
-from scenegen import stock
+from scenegen.arranging import stock
 from scenegen.studio import Scene
 from scenetalk import Corpus, InputError
-from scenetalk.corpus import config, recipes, resume, tasks, versions
+from scenetalk.corpus import versions
+from scenetalk.corpus.building import resume, tasks
+from scenetalk.corpus.building.generator import CorpusGenerator
 from scenetalk.corpus.manifest import Recipe
-from scenetalk.corpus.workshop import Workshop
+from scenetalk.corpus.recipe import config
+from scenetalk.corpus.recipe import request as recipes
 
 PICTURED = TINY | {"images": True, "picture": {"quality": "draft"}}
 MASK, PICTURE = "masks/kiosk-0000_00.png", "pictures/kiosk-0000_00.png"
@@ -39,7 +42,7 @@ def upgrade(monkeypatch):
     """`upgrade("dialogs", numpy="9")` is a later release with another version of that stage, and that library."""
 
     def install(*stages, **libraries):
-        tasks._workshop.cache_clear()  # another release is another process
+        tasks._generator.cache_clear()  # another release is another process
         monkeypatch.setattr(versions, "__version__", "9.0.0")
         installed = versions._installed() | libraries
         monkeypatch.setattr(versions, "_installed", lambda: installed)
@@ -49,13 +52,13 @@ def upgrade(monkeypatch):
             monkeypatch.setattr(stock, "SOLD_OUT", 0.2)
             monkeypatch.setattr(stock, "ASKEW", 20)
         if "dialogs" in stages:
-            monkeypatch.setattr(Workshop, "dialogs", lambda *_: [])
+            monkeypatch.setattr(CorpusGenerator, "dialogs", lambda *_: [])
         if "pictures" in stages:
             render = Scene.picture
             monkeypatch.setattr(Scene, "picture", lambda *arguments: render(*arguments) // 2)
 
     yield install
-    tasks._workshop.cache_clear()
+    tasks._generator.cache_clear()
 
 
 def unfinish(folder, *lost):
@@ -172,7 +175,7 @@ def test_dialogs_that_cannot_be_mended_hold_up_no_other_stage(folder, pictured, 
 
 def test_dialogs_never_change_even_if_no_version_was_raised(folder, monkeypatch):
     (folder / SHARD).unlink()
-    monkeypatch.setattr(Workshop, "dialogs", lambda *_: [])
+    monkeypatch.setattr(CorpusGenerator, "dialogs", lambda *_: [])
     assert "come out differently here" in refusal(folder, TINY)
 
 

@@ -6,12 +6,12 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from ontology import workbooks
 from ontology.catalog import read_catalog
 from ontology.domain import load_domain
 from ontology.records import InputError
 from ontology.slots import Slot
-from ontology.tables import read_table
+from ontology.spreadsheets import workbooks
+from ontology.spreadsheets.tables import read_table
 
 SLOTS = {
     "type": Slot(kind="category", words=("type",), visible=True),

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from ontology.cells import Cell, Figure, cell_text, date_fault, formula_fault, lost_digits_fault
+from ontology.spreadsheets.cells import Cell, Figure, cell_text, date_fault, formula_fault, lost_digits_fault
 
 LARGEST = 10**15
 

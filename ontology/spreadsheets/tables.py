@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from ftfy import fix_encoding, guess_bytes
 
-from ontology.cells import UNCALCULATED, Cell, cell_text, tidy
-from ontology.quantities import known_unit, parse_amount
 from ontology.records import InputError, reading
+from ontology.spreadsheets.cells import UNCALCULATED, Cell, cell_text, tidy
+from ontology.spreadsheets.quantities import known_unit, parse_amount
 
 MAX_BYTES = 20_000_000
 MAX_ROWS = 20_000
@@ -150,7 +150,7 @@ def _delimited_table(path: Path, text: str, expected: set[str]) -> Table:
 
 def _workbook_table(path: Path, data: bytes, expected: set[str]) -> Table:
     """From the visible sheet whose header has clearly the most of the expected names."""
-    from ontology.workbooks import Workbook  # openpyxl is slow to import
+    from ontology.spreadsheets.workbooks import Workbook  # openpyxl is slow to import
 
     workbook = Workbook(path, data)
     with workbook.reading():

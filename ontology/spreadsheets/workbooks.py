@@ -17,8 +17,8 @@ from ftfy import fix_encoding
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from ontology.cells import UNCALCULATED, Cell, Figure, tidy
 from ontology.records import InputError
+from ontology.spreadsheets.cells import UNCALCULATED, Cell, Figure, tidy
 
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_PACKING = 100  # times smaller than its contents; spreadsheets reach about 20

@@ -6,7 +6,7 @@ from ontology.dialog import Dialog, Speaker, Utterance
 from ontology.domain import Domain
 from ontology.records import Record
 from ontology.view import View
-from paraphrase_ui.characters import has_invisible_characters
+from paraphrase_ui.text.characters import has_invisible_characters
 from simulator import replay
 from simulator.language import language_of
 

@@ -24,7 +24,7 @@ class Mark(Record):
     role: Literal["meant", "possible", "landmark"]
 
 
-class Line(Record):
+class CardLine(Record):
     name: str
     speaker: str
     text: str
@@ -37,7 +37,7 @@ class Card(Record):
     turn: int  # from 1
     view: str
     marks: tuple[Mark, ...]
-    lines: tuple[Line, Line]
+    lines: tuple[CardLine, CardLine]
 
     @property
     def picture(self) -> str:
@@ -75,8 +75,8 @@ def _marks(turn: TaskTurn, boxes: Mapping[int, Box]) -> dict[int, Mark]:
     return marks
 
 
-def _line(utterance: TaskUtterance, turn: int, speaker: Speaker, marks: Mapping[int, Mark]) -> Line:
-    return Line(
+def _line(utterance: TaskUtterance, turn: int, speaker: Speaker, marks: Mapping[int, Mark]) -> CardLine:
+    return CardLine(
         name=line_name(turn, speaker),
         speaker=SPEAKER_NAMES[speaker].capitalize(),
         text=utterance.text,

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from paraphrase_ui.store import Paraphrase, Store
+from paraphrase_ui.storage.store import Paraphrase, Store
 from paraphrase_ui.study.materials import by_line
 
 ALIKE = 0.9  # of two versions of a line, such as before and after a typo is mended

@@ -8,7 +8,7 @@ from ontology.dialog import Dialog, Speaker
 from paraphrase_ui.checker import Checker
 from paraphrase_ui.files.names import line_name, parse_line_name
 from paraphrase_ui.files.results import Answer
-from paraphrase_ui.store import Texts
+from paraphrase_ui.storage.store import Texts
 
 _CELL_ERROR = re.compile(r"#[A-Z/0]+[?!]|#N/A|Err:\d+")
 

@@ -3,7 +3,7 @@
 import re
 
 from ontology.dialog import Speaker
-from ontology.tables import name_key
+from ontology.spreadsheets.tables import name_key
 
 SPEAKER_NAMES: dict[Speaker, str] = {"user": "shopper", "assistant": "assistant"}
 

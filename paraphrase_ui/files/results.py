@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from ontology.cells import cell_text, tidy
 from ontology.records import InputError, shallow
-from ontology.tables import Row, name_key, read_table
+from ontology.spreadsheets.cells import cell_text, tidy
+from ontology.spreadsheets.tables import Row, name_key, read_table
 from paraphrase_ui.files.names import SPEAKER_NAMES, line_name, parse_line_name, task_name
 from paraphrase_ui.files.writers import FORMULA_STARTS, SHEET_COLUMNS
 

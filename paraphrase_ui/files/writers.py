@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 import jinja2
 import orjson
 
-from paraphrase_ui.files.cards import GUIDELINES, Card, Line
+from paraphrase_ui.files.cards import GUIDELINES, Card, CardLine
 from paraphrase_ui.files.names import SPEAKER_NAMES
 
 Deck = Sequence[Card]  # the cards of one dialog
@@ -85,5 +85,5 @@ def _label_studio_data(deck: Deck, card: Card, pictures: str) -> dict[str, objec
     return data
 
 
-def _bullets(line: Line) -> str:
+def _bullets(line: CardLine) -> str:
     return "\n".join((line.purpose, *(f"• {instruction}" for instruction in line.keep)))

@@ -10,7 +10,7 @@ import orjson
 
 from ontology.dialog import Speaker
 from paraphrase_ui.llm.model import CUT_OFF, FINISHED, Message, Model, Reply
-from paraphrase_ui.store import Store
+from paraphrase_ui.storage.store import Store
 
 # Rejected replies are not for sharing, so the ledger lies with the private records.
 TABLES = """

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 
 from ontology.dialog import Speaker
-from paraphrase_ui.debris import has_debris
 from paraphrase_ui.llm.model import Message
+from paraphrase_ui.text.debris import has_debris
 
 INSTRUCTION = (
     "You are a text rewriter. Rewrite the {}'s line in different words. "

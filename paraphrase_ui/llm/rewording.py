@@ -13,7 +13,7 @@ from paraphrase_ui.checker import Checker
 from paraphrase_ui.llm.ledger import Ledger, Place
 from paraphrase_ui.llm.model import CUT_OFF, FINISHED, Message, Model, Reply
 from paraphrase_ui.llm.prompt import is_more_than_a_line, line_in, opening, retry
-from paraphrase_ui.store import Paraphrase, Store
+from paraphrase_ui.storage.store import Paraphrase, Store
 from paraphrase_ui.tasks import dialog_key
 
 ROUTE = "llm"

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from ontology.questions import Answer, Kind, Passage, Question, normalized
 from ontology.records import Record
-from paraphrase_ui.characters import has_invisible_characters
+from paraphrase_ui.text.characters import has_invisible_characters
 from simulator.language import content_words, has_question_word
 
 LEAST_KINDS = 4

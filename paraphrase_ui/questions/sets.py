@@ -8,8 +8,8 @@ from ontology.questions import Kind, Passage
 from ontology.records import Record
 from paraphrase_ui.questions.pruning import Outcome, QuestionFigures, kept_questions, outcome_of, question_figures
 from paraphrase_ui.questions.rules import Response
-from paraphrase_ui.states import State
-from paraphrase_ui.store import Store, Verification
+from paraphrase_ui.storage.states import State
+from paraphrase_ui.storage.store import Store, Verification
 from paraphrase_ui.study.plan import Rules
 
 _SETS = "SELECT id, key, dialog, passage, state, verification AS reply FROM question_set_states"

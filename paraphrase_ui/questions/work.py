@@ -3,7 +3,7 @@
 from ontology.questions import Kind, Passage, passage_of
 from paraphrase_ui.questions.rules import Response
 from paraphrase_ui.questions.sets import QuestionSets
-from paraphrase_ui.store import Store
+from paraphrase_ui.storage.store import Store
 from paraphrase_ui.study.ledger import Ledger
 from paraphrase_ui.study.materials import Materials, by_line
 from paraphrase_ui.study.plan import QUESTIONS, Rules

@@ -4,17 +4,17 @@ from flask import Blueprint, Response, abort, send_file
 from pydantic import Field
 
 from ontology.records import Record
-from paraphrase_ui.characters import has_invisible_characters
-from paraphrase_ui.site.briefs import Brief, verdict_brief
 from paraphrase_ui.site.context import ROUND, Typed, body, own_task, work_of
+from paraphrase_ui.site.page_data import PageData, verdict_data
 from paraphrase_ui.site.questions import store_questions, store_responses
-from paraphrase_ui.store import Paraphrase
+from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.study.materials import Material
 from paraphrase_ui.study.plan import Round
 from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.verification import Reading, questions
 from paraphrase_ui.study.work import AlreadyWritten, Lease
 from paraphrase_ui.tasks import dialog_key
+from paraphrase_ui.text.characters import has_invisible_characters
 
 pages = Blueprint("answers", __name__)
 
@@ -50,17 +50,17 @@ def send_picture(material: Material, number: int) -> Response:
 
 
 @pages.post("/reword/tasks/<task_id>/check")
-def check(task_id: str) -> Brief:
+def check(task_id: str) -> PageData:
     _, material = own_task("reword", task_id)
     draft = body(Draft)
     if draft.line >= len(material.lines):
         abort(400, "The dialog has no such line.")
     line = material.lines[draft.line]
-    return verdict_brief(material.check(line, draft.text))
+    return verdict_data(material.check(line, draft.text))
 
 
 @pages.post(f"{ROUND}/tasks/<task_id>")
-def answer(round_: Round, task_id: str) -> Brief:
+def answer(round_: Round, task_id: str) -> PageData:
     """The reply is sent only once the answer is on disk. The first answer to a task stands."""
     task, material = own_task(round_, task_id)
     if task.finished:

@@ -1,4 +1,4 @@
-"""What a task's page is told. A verifier's brief is built from the pictures and the new text, and holds no label."""
+"""What a task's page is told. A verifier's data is built from the pictures and the new text, and holds no label."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -12,18 +12,17 @@ from PIL import Image
 from ontology.dialog import Utterance
 from paraphrase_ui.checker import Verdict
 from paraphrase_ui.site.context import MOST_CHARACTERS
-from paraphrase_ui.store import Texts
+from paraphrase_ui.storage.store import Texts
 from paraphrase_ui.study.materials import Material, by_line
 from paraphrase_ui.study.verification import questions
-from paraphrase_ui.tasks import frame_size
 
 ROWS_A_STRIP = 2
 
-Brief = dict[str, Any]
+PageData = dict[str, Any]
 Strip = tuple[int, int, int, int]  # left, top, right, bottom
 
 
-def rewording_brief(material: Material) -> Brief:
+def rewording_data(material: Material) -> PageData:
     lines = [
         {
             "speaker": line.speaker,
@@ -38,14 +37,14 @@ def rewording_brief(material: Material) -> Brief:
                 }
                 for mention in line.utterance.mentions
             ],
-            "kept": verdict_brief(material.check(line, ""))["kept"],
+            "kept": verdict_data(material.check(line, ""))["kept"],
         }
         for line in material.lines
     ]
     return {"views": _views(material), "lines": lines, "most_characters": MOST_CHARACTERS}
 
 
-def verification_brief(material: Material, texts: Texts) -> Brief:
+def verification_data(material: Material, texts: Texts) -> PageData:
     asked = questions(material, texts)
     lines = [
         {"speaker": line.speaker, "view": line.view, "text": text or line.utterance.text, "asked": number in asked}
@@ -54,7 +53,7 @@ def verification_brief(material: Material, texts: Texts) -> Brief:
     return {"views": _views(material), "lines": lines}
 
 
-def verdict_brief(verdict: Verdict) -> Brief:
+def verdict_data(verdict: Verdict) -> PageData:
     kept = [{"label": each.label, "ok": each.ok} for each in verdict.kept]
     return {"accepted": verdict.accepted, "problems": verdict.problems, "kept": kept}
 
@@ -63,7 +62,7 @@ def _tone(role: str, ambiguous: bool) -> str:
     return "anchor" if role == "anchor" else "ambiguous" if ambiguous else "target"
 
 
-def _pieces(utterance: Utterance) -> Iterator[Brief]:
+def _pieces(utterance: Utterance) -> Iterator[PageData]:
     """The text, cut wherever a label starts or ends. Browsers count characters in another way, so spans stay here."""
     marks = [(each.span, _tone(each.role, bool(each.candidates))) for each in utterance.mentions if each.span]
     spans = [value.span for value in utterance.values] + [name.span for name in utterance.requested + utterance.dropped]
@@ -74,10 +73,10 @@ def _pieces(utterance: Utterance) -> Iterator[Brief]:
         yield {"text": utterance.text[start:end], "tone": min(around)[1] if around else ""}
 
 
-def _views(material: Material) -> list[Brief]:
+def _views(material: Material) -> list[PageData]:
     views = []
     for view in material.views.values():
-        width, height = frame_size(view)
+        width, height = view.frame_size
         shapes = _silhouettes(material.masks[view.id]) if view.id in material.masks else {}
         objects = [{"id": seen.id, **seen.box.model_dump(), "shape": shapes.get(seen.id)} for seen in view.objects]
         pictured = view.id in material.pictures

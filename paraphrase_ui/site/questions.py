@@ -1,4 +1,4 @@
-"""The question task's brief and calls. A browser names words by their number, so it never counts characters."""
+"""The question task's page data and calls. A browser names words by number, so it never counts characters."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,8 @@ from ontology.questions import KINDS, Answer, Kind, Passage, Question, question_
 from ontology.records import Record
 from paraphrase_ui.questions.rules import LEAST_KINDS, WORD, Response, answering_problems, asking_problems, set_problems
 from paraphrase_ui.questions.work import QuestionWork
-from paraphrase_ui.site.briefs import Brief
 from paraphrase_ui.site.context import MOST_CHARACTERS, Typed, body, own_task, work_of
+from paraphrase_ui.site.page_data import PageData
 from paraphrase_ui.study.plan import Round
 from paraphrase_ui.study.work import Lease
 
@@ -37,7 +37,7 @@ class Entries(Record):
     questions: dict[Kind, Entry]
 
 
-def question_brief(task: Lease) -> Brief:
+def question_data(task: Lease) -> PageData:
     """It holds no answer. A line's `pieces` are its words, at the odd places, and what lies between them."""
     passage = work_of(QuestionWork).passage(task)
     asked = {question.kind: question.text for question in passage.questions} or dict.fromkeys(KINDS, "")
@@ -50,7 +50,7 @@ def question_brief(task: Lease) -> Brief:
 
 
 @pages.post("/<any(ask, answer):round_>/tasks/<task_id>/check")
-def check(round_: Round, task_id: str) -> Brief:
+def check(round_: Round, task_id: str) -> PageData:
     task, _ = own_task(round_, task_id)
     passage, entries = work_of(QuestionWork).passage(task), body(Entries).questions
     return {"problems": {kind: _problems(passage, kind, entry) for kind, entry in entries.items()}}

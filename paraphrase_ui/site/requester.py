@@ -13,16 +13,15 @@ from paraphrase_ui.questions.work import QuestionWork
 from paraphrase_ui.site.answers import send_picture
 from paraphrase_ui.site.context import site, work_of
 from paraphrase_ui.site.question_review import review_questions
-from paraphrase_ui.states import State
-from paraphrase_ui.store import Verification
+from paraphrase_ui.storage.states import State
+from paraphrase_ui.storage.store import Verification
 from paraphrase_ui.study.ledger import Decision, Participant
-from paraphrase_ui.study.materials import Line, Material, by_line
+from paraphrase_ui.study.materials import Material, NumberedUtterance, by_line
 from paraphrase_ui.study.payments import due_lists
 from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.status import study_status
 from paraphrase_ui.study.verification import Reading
 from paraphrase_ui.study.work import DecisionRefused, Lease, Writing
-from paraphrase_ui.tasks import frame_size
 
 FLAGGED_SHOWN = 20
 
@@ -164,20 +163,20 @@ def _review(task: Lease, writing: Writing, verifications: Mapping[str, Verificat
     return Review(task, writing.state, verification, lines)
 
 
-def _evidence(material: Material, line: Line, reading: Reading) -> Evidence | None:
+def _evidence(material: Material, line: NumberedUtterance, reading: Reading) -> Evidence | None:
     view, unclear = material.views[line.view], line.utterance.ambiguous_mention
     meant = {*line.utterance.objects, *(unclear.candidates if unclear else ())}
     if not meant or view.id not in material.pictures:
         return None
     return Evidence(
         picture=list(material.views).index(view.id),
-        size=frame_size(view),
+        size=view.frame_size,
         labelled=[seen.box for seen in view.objects if seen.id in meant],
         chosen=[seen.box for seen in view.objects if seen.id in reading.objects],
     )
 
 
-def _misreading(material: Material, line: Line, reading: Reading) -> str:
+def _misreading(material: Material, line: NumberedUtterance, reading: Reading) -> str:
     utterance, domain = line.utterance, material.domain
     items = {seen.id: seen.item for view in material.views.values() for seen in view.objects}
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from paraphrase_ui.site.briefs import Brief, rewording_brief, verification_brief
 from paraphrase_ui.site.context import ROUND, sign_in, signed_in, site
-from paraphrase_ui.site.questions import question_brief
+from paraphrase_ui.site.page_data import PageData, rewording_data, verification_data
+from paraphrase_ui.site.questions import question_data
 from paraphrase_ui.study.ledger import Participant
 from paraphrase_ui.study.plan import Round, price
 from paraphrase_ui.study.work import Lease
@@ -166,20 +166,20 @@ def _task_or_ending(participant: Participant) -> str:
     return render_template(
         f"{round_}.html",
         round=round_,
-        task=_brief(task) | {"address": address, "seconds": round(task.expires - work.ledger.clock())},
+        task=_page_data(task) | {"address": address, "seconds": round(task.expires - work.ledger.clock())},
         guidelines=site().content.guidelines[round_],
         stored=stored,
         quota=participant.quota,
     )
 
 
-def _brief(task: Lease) -> Brief:
+def _page_data(task: Lease) -> PageData:
     work = site().work
     if task.round == "reword":
-        return rewording_brief(work.materials(task.dialog))
+        return rewording_data(work.materials(task.dialog))
     if task.round == "verify":
-        return verification_brief(work.materials(task.dialog), work.store.written(task.paraphrase or "").texts)
-    return question_brief(task)
+        return verification_data(work.materials(task.dialog), work.store.written(task.paraphrase or "").texts)
+    return question_data(task)
 
 
 def _ending(round_: Round, ending: str, on_prolific: bool, code: str | None = None, stored: int = 0) -> str:

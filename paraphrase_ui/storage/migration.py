@@ -4,7 +4,7 @@ A corpus has one text file and any number of private ones, which may be opened l
 gives each state a cause from that file alone, and a private file's script then puts the real causes in their place.
 """
 
-from paraphrase_ui.tables import PRIVATE_TABLES, TEXT_TABLES
+from paraphrase_ui.storage.tables import PRIVATE_TABLES, TEXT_TABLES
 
 
 def _set_aside(schema: str, table: str, columns: str) -> str:

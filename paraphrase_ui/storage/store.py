@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 import orjson
 
 from ontology.records import InputError, Record
-from paraphrase_ui.debris import has_debris
-from paraphrase_ui.migration import PRIVATE_FROM_1, TEXT_FROM_1
-from paraphrase_ui.states import USABLE, VIEWS
-from paraphrase_ui.tables import FORMAT, PRIVATE_TABLES, TEXT_TABLES
+from paraphrase_ui.storage.migration import PRIVATE_FROM_1, TEXT_FROM_1
+from paraphrase_ui.storage.states import USABLE, VIEWS
+from paraphrase_ui.storage.tables import FORMAT, PRIVATE_TABLES, TEXT_TABLES
+from paraphrase_ui.text.debris import has_debris
 
 BUSY_SECONDS = 60  # an import may run beside the site
 # For each file, the script that brings it to FORMAT from an earlier one. A new file's is 0.

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from ontology.records import Record
-from paraphrase_ui.store import Store
+from paraphrase_ui.storage.store import Store
 from paraphrase_ui.study.plan import WRITING_ROUNDS, Plan, Queued, Round, cents, money, price
 
 Decision = Literal["approved", "rejected", "overruled"]  # the last is of a dialog's verifier

@@ -10,10 +10,10 @@ from ontology.dialog import Dialog, Speaker, Utterance
 from ontology.domain import Domain
 from ontology.view import View
 from paraphrase_ui.checker import Checker, Verdict
-from paraphrase_ui.store import Texts
+from paraphrase_ui.storage.store import Texts
 
 
-class Line(NamedTuple):
+class NumberedUtterance(NamedTuple):
     """An utterance in its place. Lines are numbered through the dialog, two a turn."""
 
     turn: int
@@ -31,20 +31,20 @@ class Material:
     masks: Mapping[str, Path]
 
     @cached_property
-    def lines(self) -> tuple[Line, ...]:
+    def lines(self) -> tuple[NumberedUtterance, ...]:
         return tuple(self._lines())
 
-    def check(self, line: Line, text: str) -> Verdict:
+    def check(self, line: NumberedUtterance, text: str) -> Verdict:
         return self._checker.check(line.turn, line.speaker, text)
 
     @cached_property
     def _checker(self) -> Checker:
         return Checker(self.dialog, self.views, self.domain)
 
-    def _lines(self) -> Iterator[Line]:
+    def _lines(self) -> Iterator[NumberedUtterance]:
         for number, turn in enumerate(self.dialog.turns):
-            yield Line(number, "user", turn.view, turn.user)
-            yield Line(number, "assistant", turn.view, turn.assistant)
+            yield NumberedUtterance(number, "user", turn.view, turn.user)
+            yield NumberedUtterance(number, "assistant", turn.view, turn.assistant)
 
 
 Materials = Callable[[int], Material]  # by the dialog's id

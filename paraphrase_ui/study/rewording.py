@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import orjson
 
-from paraphrase_ui.store import Paraphrase, Verification
+from paraphrase_ui.storage.store import Paraphrase, Verification
 from paraphrase_ui.study.plan import REWORDING, Round, Rules
 from paraphrase_ui.study.verification import Reading, agrees, questions
 from paraphrase_ui.study.work import AlreadyWritten, Lease, Work

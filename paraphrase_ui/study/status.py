@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import Field
 
 from ontology.records import Record
-from paraphrase_ui.states import USABLE, State
-from paraphrase_ui.store import Verification
+from paraphrase_ui.storage.states import USABLE, State
+from paraphrase_ui.storage.store import Verification
 from paraphrase_ui.study.ledger import Decision, Participant, Payment
 from paraphrase_ui.study.plan import WRITING_ROUNDS, Plan, Round
 from paraphrase_ui.study.work import Lease, Work, Writing

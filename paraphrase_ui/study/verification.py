@@ -2,7 +2,7 @@
 
 from ontology.dialog import Utterance
 from ontology.records import Record
-from paraphrase_ui.store import Texts
+from paraphrase_ui.storage.store import Texts
 from paraphrase_ui.study.materials import Material, by_line
 
 

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from pydantic import Json
 
 from ontology.records import Record
-from paraphrase_ui.states import State, dialog_progress
+from paraphrase_ui.storage.states import State, dialog_progress
 from paraphrase_ui.study.ledger import Decision, Ledger, Participant
 from paraphrase_ui.study.materials import Materials
 from paraphrase_ui.study.plan import WRITING_ROUNDS, Job, Plan, Queued, Round, Rules

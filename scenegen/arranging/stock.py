@@ -9,11 +9,11 @@ import numpy as np
 
 from ontology.domain import Domain
 from ontology.records import InputError
-from scenegen.layout import Layout, Station
-from scenegen.looks import Looks
-from scenegen.outline import extent, rectangle
-from scenegen.places import Place
-from scenegen.stage import Frame
+from scenegen.geometry.outline import extent, rectangle
+from scenegen.geometry.world import Frame
+from scenegen.looks.models import Looks
+from scenegen.stores.layout import Layout, Station
+from scenegen.stores.places import Place
 
 # Chances, for each place.
 SOLD_OUT = 0.04

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ontology.view import Point
-from scenegen.model import Material, Part
-from scenegen.stage import Frame
+from scenegen.geometry.model import Material, Part
+from scenegen.geometry.world import Frame
 
 
 def sheet(grid: ArrayLike, uvs: ArrayLike, material: Material) -> Part:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from scenegen.stage import Frame
+from scenegen.geometry.world import Frame
 
 Outline = tuple[tuple[float, float], ...]
 TOUCHING = 0.002  # outlines may overlap by this much, so that fixtures can stand edge to edge

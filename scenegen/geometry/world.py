@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontology.view import Point
-from scenegen.model import Floats, Ints, Material, Model, Rgb
+from scenegen.geometry.model import Floats, Ints, Material, Model, Rgb
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +60,7 @@ class Light:
     spread: float = 90.0  # degrees from its axis at which it has faded to nothing
 
 
-class Stage:
+class World:
     def __init__(self, bodies: Sequence[Body]) -> None:
         self.bodies = tuple(bodies)
         self.parts = [part for body in bodies for part in body.model]

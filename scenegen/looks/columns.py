@@ -9,8 +9,8 @@ from typing import get_args
 from ontology.catalog import Item
 from ontology.domain import Domain
 from ontology.records import InputError
+from scenegen.geometry.model import Rgb
 from scenegen.looks.composed import FILE, LONGEST, Role, color_of
-from scenegen.model import Rgb
 
 _USUAL_NAMES: dict[Role, tuple[str, ...]] = {
     "color": ("color", "colour"),

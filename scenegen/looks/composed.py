@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ontology.records import InputError, Record, parse_record, read_toml
-from scenegen.materials import finish, parse_color
-from scenegen.model import Part, Rgb
-from scenegen.shapes.look import Look, Shape
-from scenegen.shapes.mesh import moved
-from scenegen.shapes.solids import Form, solid
+from scenegen.geometry.model import Part, Rgb
+from scenegen.looks.materials import finish, parse_color
+from scenegen.looks.shapes.look import Look, Shape
+from scenegen.looks.shapes.mesh import moved
+from scenegen.looks.shapes.solids import Form, solid
 
 FILE = "shapes.toml"
 LONGEST = 4.0

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from ontology.records import InputError
-from scenegen.materials.colors import to_linear
-from scenegen.model import Floats
+from scenegen.geometry.model import Floats
+from scenegen.looks.materials.colors import to_linear
 
 MOST_MEGABYTES = 32
 MOST_PIXELS = 4096

@@ -12,18 +12,18 @@ from ontology.catalog import Item
 from ontology.domain import Domain
 from ontology.records import InputError
 from ontology.streams import stream
+from scenegen.geometry.model import Model, Part, Rgb
 from scenegen.looks.columns import Columns, spelling
 from scenegen.looks.composed import FILE, LONGEST, Role, color_of, composed_shapes, read_palette, read_shapes_file
 from scenegen.looks.files import file_inside, open_picture
 from scenegen.looks.gltf import check_gltf, gltf_parts
+from scenegen.looks.materials import parse_color
+from scenegen.looks.materials.cloth import PATTERNS
 from scenegen.looks.photos import photo_parts, photo_size
-from scenegen.materials import parse_color
-from scenegen.materials.cloth import PATTERNS
-from scenegen.model import Model, Part, Rgb
-from scenegen.shapes import SHAPES
-from scenegen.shapes.hanging import folded, pressed
-from scenegen.shapes.look import Look, Shape
-from scenegen.shapes.mesh import Triple, bounds, grounded, merged, moved
+from scenegen.looks.shapes import SHAPES
+from scenegen.looks.shapes.hanging import folded, pressed
+from scenegen.looks.shapes.look import Look, Shape
+from scenegen.looks.shapes.mesh import Triple, bounds, grounded, merged, moved
 
 _SLEEVES = {"long": "long", "full": "long", "short": "short", "half": "short", "sleeveless": "sleeveless"}
 Dimensions = tuple[float | None, ...]

@@ -6,12 +6,12 @@ import numpy as np
 from PIL import ImageOps
 
 from ontology.records import InputError
+from scenegen.geometry.model import Material, Part, Rgb
 from scenegen.looks.files import open_picture, texels
-from scenegen.materials import finish
-from scenegen.materials.colors import as_rgb
-from scenegen.model import Material, Part, Rgb
-from scenegen.shapes.mesh import Triple, moved, stack, surface
-from scenegen.shapes.solids import solid
+from scenegen.looks.materials import finish
+from scenegen.looks.materials.colors import as_rgb
+from scenegen.looks.shapes.mesh import Triple, moved, stack, surface
+from scenegen.looks.shapes.solids import solid
 
 _PANEL_DEPTH = 0.02
 _INSET = 0.002  # keeps the photo's opposite edge from bleeding in, since textures repeat

@@ -11,10 +11,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scenegen.compiled import Vector, add, compiled, cross, dot, inlined, multiply, put, row, scale, subtract, unit
-from scenegen.model import Floats, Ints
-from scenegen.stage import Light, Stage
-from scenegen.surfaces import Points, Surfaces, empty_points
+from scenegen.geometry.compiled import (
+    Vector,
+    add,
+    compiled,
+    cross,
+    dot,
+    inlined,
+    multiply,
+    put,
+    row,
+    scale,
+    subtract,
+    unit,
+)
+from scenegen.geometry.model import Floats, Ints
+from scenegen.geometry.world import Light, World
+from scenegen.rendering.surfaces import Points, Surfaces, empty_points
 
 if sys.platform == "linux" and platform.machine() == "aarch64":
     from pyemblite import mesh_construction, rtcore_scene
@@ -29,15 +42,15 @@ BRIGHTEST_HIGHLIGHT = 6.0  # times the light that falls there; more would be spe
 
 class Lighting:
     def __init__(
-        self, stage: Stage, surfaces: Surfaces, lights: Sequence[Light], cell: float, rng: np.random.Generator
+        self, world: World, surfaces: Surfaces, lights: Sequence[Light], cell: float, rng: np.random.Generator
     ) -> None:
         self._surfaces = surfaces
         self._lights = np.array([_light_row(light) for light in lights], np.float32).T.copy()
         self._tracer = rtcore_scene.EmbreeScene()
-        casting = stage.by_face(lambda material: material.casts_shadow)[:, None]
+        casting = world.by_face(lambda material: material.casts_shadow)[:, None]
         # The other faces shrink to a point, so that all keep their numbers.
-        mesh_construction.TriangleMesh(self._tracer, stage.vertices, stage.faces * casting)
-        low, high = stage.lows.min(axis=0), stage.highs.max(axis=0)
+        mesh_construction.TriangleMesh(self._tracer, world.vertices, world.faces * casting)
+        low, high = world.lows.min(axis=0), world.highs.max(axis=0)
         self._grid = np.array([low - cell / 2, (high - low) // cell + 2, [1 / cell] * 3], np.float32)
         self._cached = self._solve_grid(low, high, rng)
 

@@ -11,14 +11,14 @@ from PIL import Image
 
 from ontology.streams import stream_seed
 from ontology.view import Camera
-from scenegen.blocks import box
-from scenegen.compiled import compiled
-from scenegen.lens import aimed_camera
-from scenegen.lighting import Lighting
-from scenegen.model import Floats, Ints, Material, Model
-from scenegen.raster import Film, pixel_axes, rasterize
-from scenegen.stage import Body, Frame, Light, Stage
-from scenegen.surfaces import Points, empty_points, gather_surfaces, look_at_pixels
+from scenegen.geometry.blocks import box
+from scenegen.geometry.compiled import compiled
+from scenegen.geometry.model import Floats, Ints, Material, Model
+from scenegen.geometry.world import Body, Frame, Light, World
+from scenegen.rendering.lighting import Lighting
+from scenegen.rendering.surfaces import Points, empty_points, gather_surfaces, look_at_pixels
+from scenegen.views.lens import aimed_camera
+from scenegen.views.raster import Film, pixel_axes, rasterize
 
 BAND_PIXELS = 16_000  # shaded at a time, so that their arrays stay in the processor's cache
 SUBJECT_LIGHT = 0.8  # the mean light on products; at 1 a surface shows exactly its own colour
@@ -29,17 +29,17 @@ SRGB = np.round(255 * np.where(_RAMP < 0.0031308, 12.92 * _RAMP, 1.055 * _RAMP *
 
 
 class Renderer:
-    """The stage's first `subjects` bodies set the exposure. `cell` is the grain of bounced light, in metres."""
+    """The world's first `subjects` bodies set the exposure. `cell` is the grain of bounced light, in metres."""
 
-    def __init__(self, stage: Stage, lights: Sequence[Light], subjects: int, cell: float, seed: int) -> None:
-        self._stage, self._subjects = stage, subjects
-        self._surfaces = gather_surfaces(stage)
-        self._lighting = Lighting(stage, self._surfaces, lights, cell, np.random.default_rng(seed))
+    def __init__(self, world: World, lights: Sequence[Light], subjects: int, cell: float, seed: int) -> None:
+        self._world, self._subjects = world, subjects
+        self._surfaces = gather_surfaces(world)
+        self._lighting = Lighting(world, self._surfaces, lights, cell, np.random.default_rng(seed))
 
     def picture(self, camera: Camera, width: int, height: int, paths: int, seed: int) -> NDArray[np.uint8]:
         rng = np.random.default_rng(seed)
         film = Film.of(camera, 2 * width, 2 * height)
-        seen, _ = rasterize(self._stage, camera, film, see_through=True)
+        seen, _ = rasterize(self._world, camera, film, see_through=True)
         per_column, per_row, corner = np.linalg.inv(pixel_axes(camera, film)).T
         albedo, normals, glow, tinted, gloss = np.zeros((5, width * height, 3), np.float32)
         rows = max(BAND_PIXELS // width, 1)
@@ -71,7 +71,7 @@ class Renderer:
 
     def _exposure(self, seen: Ints, light: Floats) -> Floats:
         """A subject counts by the root of its area, so that one bright thing nearby does not darken the rest."""
-        bodies = self._stage.owners[seen].ravel() + 1
+        bodies = self._world.owners[seen].ravel() + 1
         weights = np.where(bodies <= self._subjects, 1 / np.sqrt(np.bincount(bodies)[bodies]), 1e-9)
         level = np.array([np.average(light[..., channel].ravel(), weights=weights) for channel in range(3)]) + 1e-9
         return np.asarray(SUBJECT_LIGHT / level.mean() * (level.mean() / level) ** WHITE_BALANCE, np.float32)
@@ -105,7 +105,7 @@ def _tone(color: Floats, srgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def portrait(model: Model, size: int, turn_degrees: float = 0) -> Image.Image:
     """A square studio shot of one model, from a little above; from higher up if it lies flat."""
     subject = Body(model, Frame(turn=turn_degrees))
-    alone = Stage([subject])
+    alone = World([subject])
     low, high = alone.lows[0].astype(float), alone.highs[0].astype(float)
     centre, reach = (low + high) / 2, math.dist(low, high)
     hangs = low[1] < -0.05
@@ -123,5 +123,5 @@ def portrait(model: Model, size: int, turn_degrees: float = 0) -> Image.Image:
         at = centre + reach * np.array(offset)
         toward = (-offset[0], -offset[1], -offset[2])
         lights.append(Light((at[0], at[1], at[2]), toward, (reach, reach), (strength, strength, strength)))
-    renderer = Renderer(Stage([subject, Body((room,))]), lights, 1, 0.7 * reach, stream_seed(0, "portrait", "grid"))
+    renderer = Renderer(World([subject, Body((room,))]), lights, 1, 0.7 * reach, stream_seed(0, "portrait", "grid"))
     return Image.fromarray(renderer.picture(camera, size, size, 3, stream_seed(0, "portrait", "paths")))

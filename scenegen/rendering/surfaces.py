@@ -7,9 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from scenegen.compiled import Vector, add, compiled, cross, dot, inlined, multiply, put, row, scale, subtract, unit
-from scenegen.model import CLAMP, MIRROR, REPEAT, Floats, Ints, Layer, Material
-from scenegen.stage import Stage
+from scenegen.geometry.compiled import (
+    Vector,
+    add,
+    compiled,
+    cross,
+    dot,
+    inlined,
+    multiply,
+    put,
+    row,
+    scale,
+    subtract,
+    unit,
+)
+from scenegen.geometry.model import CLAMP, MIRROR, REPEAT, Floats, Ints, Layer, Material
+from scenegen.geometry.world import World
 
 TEXEL_ONE = 8192  # texels are 16-bit fixed point, which halves their memory
 LARGEST_MAP = 1024
@@ -54,8 +67,8 @@ class Points(NamedTuple):
     materials: Ints
 
 
-def gather_surfaces(stage: Stage) -> Surfaces:
-    materials = list(dict.fromkeys(part.material for part in stage.parts))
+def gather_surfaces(world: World) -> Surfaces:
+    materials = list(dict.fromkeys(part.material for part in world.parts))
     numbers = {material: number for number, material in enumerate(materials)}
     levels: list[Floats] = [np.ones((1, 1, 3), np.float32)]
     chains: dict[int, tuple[int, int]] = {id(None): (-1, -1)}  # by identity: materials share their arrays
@@ -69,15 +82,15 @@ def gather_surfaces(stage: Stage) -> Surfaces:
     colors = np.array([material.color for material in materials], np.float32)
     starts = np.cumsum([0] + [level.size // 3 for level in levels])
     return Surfaces(
-        vertices=stage.vertices,
+        vertices=world.vertices,
         normals=np.concatenate(
-            [body.frame.directions(np.concatenate([part.normals for part in body.model])) for body in stage.bodies]
+            [body.frame.directions(np.concatenate([part.normals for part in body.model])) for body in world.bodies]
         ),
-        uvs=np.concatenate([part.uvs for part in stage.parts], dtype=np.float32),
-        faces=stage.faces,
+        uvs=np.concatenate([part.uvs for part in world.parts], dtype=np.float32),
+        faces=world.faces,
         face_materials=np.repeat(
-            np.array([numbers[part.material] for part in stage.parts], np.int32),
-            [len(part.faces) for part in stage.parts],
+            np.array([numbers[part.material] for part in world.parts], np.int32),
+            [len(part.faces) for part in world.parts],
         ),
         colors=colors,
         mean_colors=np.minimum(colors * np.array([levels[max(last, 0)][0, 0] for last in maps[:, 1]]), np.float32(0.9)),
@@ -90,14 +103,14 @@ def gather_surfaces(stage: Stage) -> Surfaces:
             [(level.reshape(-1, 3) * TEXEL_ONE).clip(-32767, 32767).astype(np.int16) for level in levels]
         ),
         layered=np.array([material.layers is not None for material in materials]),
-        painting=_gather_painting(stage, materials, chains),
+        painting=_gather_painting(world, materials, chains),
     )
 
 
-def _gather_painting(stage: Stage, materials: list[Material], chains: dict[int, tuple[int, int]]) -> Painting:
+def _gather_painting(world: World, materials: list[Material], chains: dict[int, tuple[int, int]]) -> Painting:
     paints, firsts, count = [np.empty((0, 11), np.float32)], {}, 0
-    rows, start = np.zeros(len(stage.vertices), np.int32), 0
-    for part in stage.parts:
+    rows, start = np.zeros(len(world.vertices), np.int32), 0
+    for part in world.parts:
         if part.paint is not None:
             if part not in firsts:  # copies of a product share their paint
                 firsts[part], count = count, count + len(part.paint)

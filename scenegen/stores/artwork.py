@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from ontology.view import Point
-from scenegen.blocks import panel
-from scenegen.model import Floats, Material, Part, Rgb
+from scenegen.geometry.blocks import panel
+from scenegen.geometry.model import Floats, Material, Part, Rgb
 
 STREET_PIXELS = 110  # to the metre
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ontology.view import Point
-from scenegen.blocks import box, disc, rod, turned
-from scenegen.layout import Layout, Station
-from scenegen.model import Material, Part, Rgb
-from scenegen.palette import BLACK, WHITE, material
-from scenegen.stage import Light
+from scenegen.geometry.blocks import box, disc, rod, turned
+from scenegen.geometry.model import Material, Part, Rgb
+from scenegen.geometry.world import Light
+from scenegen.stores.layout import Layout, Station
+from scenegen.stores.palette import BLACK, WHITE, material
 
 TONES: dict[str, Rgb] = {"warm": (1.0, 0.86, 0.68), "neutral": (1.0, 0.96, 0.9), "cool": (0.92, 0.97, 1.0)}
 DAYLIGHT = (0.85, 0.93, 1.0)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scenegen.artwork import lettering
-from scenegen.blocks import box, disc, ring, rod
-from scenegen.layout import Station
-from scenegen.model import Part
-from scenegen.palette import BLACK, Palette
-from scenegen.places import BOARD, HEADER, PLINTH, POST, bay_spans, ring_radius, rows_in
-from scenegen.stage import Frame
+from scenegen.geometry.blocks import box, disc, ring, rod
+from scenegen.geometry.model import Part
+from scenegen.geometry.world import Frame
+from scenegen.stores.artwork import lettering
+from scenegen.stores.layout import Station
+from scenegen.stores.palette import BLACK, Palette
+from scenegen.stores.places import BOARD, HEADER, PLINTH, POST, bay_spans, ring_radius, rows_in
 
 ROD = 0.009  # radius; hooks rest on its top
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ontology.streams import stream
-from scenegen import displays, landmarks
-from scenegen.blocks import box, moved, sheet
-from scenegen.ceiling import light_store
-from scenegen.layout import Layout, Station
-from scenegen.model import Material, Model, Part
-from scenegen.palette import material, palette_of
-from scenegen.places import CLEARANCE
-from scenegen.shapes.mesh import merged
-from scenegen.stage import Body, Frame, Light
-from scenegen.store import Room
+from scenegen.geometry.blocks import box, moved, sheet
+from scenegen.geometry.model import Material, Model, Part
+from scenegen.geometry.world import Body, Frame, Light
+from scenegen.looks.shapes.mesh import merged
+from scenegen.stores import displays, landmarks
+from scenegen.stores.ceiling import light_store
+from scenegen.stores.layout import Layout, Station
+from scenegen.stores.palette import material, palette_of
+from scenegen.stores.places import CLEARANCE
+from scenegen.stores.store import Room
 
 DISPLAYS = {
     "wall": displays.wall_unit,

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenegen import artwork
-from scenegen.blocks import box, disc, moved, panel, rod, sheet, turned
-from scenegen.layout import SIGN_HEIGHT
-from scenegen.model import Material, Part
-from scenegen.palette import BLACK, STEEL, WHITE, Palette
-from scenegen.stage import Frame
-from scenegen.store import Fixture
+from scenegen.geometry.blocks import box, disc, moved, panel, rod, sheet, turned
+from scenegen.geometry.model import Material, Part
+from scenegen.geometry.world import Frame
+from scenegen.stores import artwork
+from scenegen.stores.layout import SIGN_HEIGHT
+from scenegen.stores.palette import BLACK, STEEL, WHITE, Palette
+from scenegen.stores.store import Fixture
 
 SKIRTING = 0.1
 LEAVES = [Material(color, roughness=0.45) for color in ((0.03, 0.13, 0.025), (0.05, 0.19, 0.04), (0.09, 0.24, 0.05))]

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from ontology.records import InputError
-from scenegen.outline import TOUCHING, Outline, circle, extent, gap, is_within, rectangle
-from scenegen.places import Place, places_of
-from scenegen.stage import Frame
-from scenegen.store import KINDS, Fixture, Room, Store, fixture_name, read_store
+from scenegen.geometry.outline import TOUCHING, Outline, circle, extent, gap, is_within, rectangle
+from scenegen.geometry.world import Frame
+from scenegen.stores.places import Place, places_of
+from scenegen.stores.store import KINDS, Fixture, Room, Store, fixture_name, read_store
 
 MAX_PLACES = 1000
 FEWEST_OBJECTS = 5  # in a view

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from scenegen.model import Material
-from scenegen.store import Finishes, Fixture, material_of
+from scenegen.geometry.model import Material
+from scenegen.stores.store import Finishes, Fixture, material_of
 
 BLACK = Material((0.015, 0.015, 0.016), roughness=0.5)
 WHITE = Material((0.85, 0.85, 0.83), roughness=0.5)

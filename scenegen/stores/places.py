@@ -5,9 +5,9 @@ import math
 from dataclasses import dataclass
 
 from ontology.records import InputError
-from scenegen.outline import TOUCHING, gap, is_within, rectangle
-from scenegen.stage import Frame
-from scenegen.store import Fixture, Hang, Row
+from scenegen.geometry.outline import TOUCHING, gap, is_within, rectangle
+from scenegen.geometry.world import Frame
+from scenegen.stores.store import Fixture, Hang, Row
 
 BOARD = 0.03  # the thickness of shelves, sides and backs
 HEADER = 0.2  # the band across the top of a wall unit

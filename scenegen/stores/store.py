@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ontology.records import InputError, Record, parse_record, read_toml
-from scenegen.materials import FINISHES, finish, parse_color
-from scenegen.model import Material
+from scenegen.geometry.model import Material
+from scenegen.looks.materials import FINISHES, finish, parse_color
 
 MAX_FIXTURES = 200
 TURNS = {"south": 0.0, "east": 90.0, "north": 180.0, "west": 270.0}

@@ -9,14 +9,14 @@ import numpy as np
 
 from ontology.records import InputError
 from ontology.view import Camera
-from scenegen.labels import tally
-from scenegen.layout import FEWEST_OBJECTS, Layout
-from scenegen.lens import aimed_camera, rounded
-from scenegen.outline import gap
-from scenegen.raster import Film, rasterize
-from scenegen.stage import Frame, Stage
-from scenegen.stock import Product
-from scenegen.store import KINDS
+from scenegen.arranging.stock import Product
+from scenegen.geometry.outline import gap
+from scenegen.geometry.world import Frame, World
+from scenegen.stores.layout import FEWEST_OBJECTS, Layout
+from scenegen.stores.store import KINDS
+from scenegen.views.labels import tally
+from scenegen.views.lens import aimed_camera, rounded
+from scenegen.views.raster import Film, rasterize
 
 FLOOR_SHARE = 0.75  # of the room's width and depth, about its middle
 HEIGHT_JITTER = 0.08
@@ -44,17 +44,17 @@ class Glance:
 
 
 def choose_cameras(
-    layout: Layout, stage: Stage, products: Sequence[Product], count: int, aspect: float, rng: random.Random
+    layout: Layout, world: World, products: Sequence[Product], count: int, aspect: float, rng: random.Random
 ) -> list[Camera]:
     """Up to `count`. Each second one overlaps the one before it, so that a dialog can move between the two."""
     wanted = GLANCES_PER_CAMERA * (count + 2)
     glances: list[Glance] = []
     looked = 0
-    display_height = round(math.fsum(stage.highs[: len(products), 1].tolist()) / max(len(products), 1), 2)
+    display_height = round(math.fsum(world.highs[: len(products), 1].tolist()) / max(len(products), 1), 2)
     for _ in range(wanted * TRIES_PER_GLANCE if products else 0):
-        if camera := _shopper(layout, stage, products, display_height, rng):
+        if camera := _shopper(layout, world, products, display_height, rng):
             looked += 1
-            if glance := _glance(layout, stage, products, camera, aspect):
+            if glance := _glance(layout, world, products, camera, aspect):
                 glances.append(glance)
             if looked >= wanted and (len(glances) >= 3 * count or looked >= 4 * wanted):
                 break
@@ -73,12 +73,12 @@ def choose_cameras(
 
 
 def _shopper(
-    layout: Layout, stage: Stage, products: Sequence[Product], display_height: float, rng: random.Random
+    layout: Layout, world: World, products: Sequence[Product], display_height: float, rng: random.Random
 ) -> Camera | None:
     """Someone a few steps in front of a product, looking roughly at it; None if nobody could stand there."""
     room, lens = layout.store.room, layout.store.camera
     body = rng.randrange(len(products))
-    x, y, z = rounded(((stage.lows[body] + stage.highs[body]) / 2).tolist(), 2)
+    x, y, z = rounded(((world.lows[body] + world.highs[body]) / 2).tolist(), 2)
     bearing, distance = products[body].station.frame.turn + rng.triangular(-100, 100), rng.uniform(1.2, 7.0)
     eye = Frame((x, 0, z), bearing).point((0, lens.height + rng.uniform(-HEIGHT_JITTER, HEIGHT_JITTER), distance))
     eye = rounded(eye, 2)
@@ -94,10 +94,10 @@ def _shopper(
     return aimed_camera(eye, round(heading, 1), round(pitch, 1), round(lens.field_of_view * rng.uniform(0.92, 1.08), 1))
 
 
-def _glance(layout: Layout, stage: Stage, products: Sequence[Product], camera: Camera, aspect: float) -> Glance | None:
+def _glance(layout: Layout, world: World, products: Sequence[Product], camera: Camera, aspect: float) -> Glance | None:
     film = Film.of(camera, round(math.sqrt(GLANCE_PIXELS * aspect)), round(math.sqrt(GLANCE_PIXELS / aspect)))
-    faces, nearness = rasterize(stage, camera, film)
-    mask, tallies = tally(faces, stage.owners, len(stage.bodies), len(products))
+    faces, nearness = rasterize(world, camera, film)
+    mask, tallies = tally(faces, world.owners, len(world.bodies), len(products))
     shares = tallies[:, 0] / mask.size
     own = shares[: len(products)]
     objects, cover = int(np.count_nonzero(own)), np.count_nonzero(mask) / mask.size

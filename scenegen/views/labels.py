@@ -1,4 +1,4 @@
-"""A view's labels, all read off its mask. The stage's first bodies are the products, then one for each fixture."""
+"""A view's labels, all read off its mask. The world's first bodies are the products, then one for each fixture."""
 
 import math
 from collections.abc import Sequence
@@ -8,23 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontology.view import Box, Camera, Direction, Edge, SeenFixture, SeenObject
-from scenegen.compiled import compiled
-from scenegen.layout import Station
-from scenegen.lens import rounded
-from scenegen.model import Ints
-from scenegen.raster import NEAR, Film, pixel_axes, rasterize
-from scenegen.stage import Stage
-from scenegen.stock import Product
-from scenegen.store import KINDS
+from scenegen.arranging.stock import Product
+from scenegen.geometry.compiled import compiled
+from scenegen.geometry.model import Ints
+from scenegen.geometry.world import World
+from scenegen.stores.layout import Station
+from scenegen.stores.store import KINDS
+from scenegen.views.lens import rounded
+from scenegen.views.raster import NEAR, Film, pixel_axes, rasterize
 
 NEIGHBOURS = 3  # in each direction of the scene graph
 LARGEST_WINDOW = 400_000  # pixels; a cropped product that needs more is measured on a coarser grid
 
 
 def label_view(
-    stage: Stage, products: Sequence[Product], stations: Sequence[Station], camera: Camera, film: Film
+    world: World, products: Sequence[Product], stations: Sequence[Station], camera: Camera, film: Film
 ) -> tuple[NDArray[np.uint16], tuple[SeenObject, ...], tuple[SeenFixture, ...]]:
-    mask, tallies = tally(rasterize(stage, camera, film)[0], stage.owners, len(stage.bodies), len(products))
+    mask, tallies = tally(rasterize(world, camera, film)[0], world.owners, len(world.bodies), len(products))
     pixels = tallies[:, 0].tolist()
     boxes = {
         body: Box(left=left, top=top, width=right - left + 1, height=bottom - top + 1)
@@ -34,14 +34,14 @@ def label_view(
     objects = []
     for body, product in enumerate(products):
         if body in boxes:
-            centre = rounded(((stage.lows[body] + stage.highs[body]) / 2).tolist(), 2)
+            centre = rounded(((world.lows[body] + world.highs[body]) / 2).tolist(), 2)
             objects.append(
                 SeenObject(
                     id=body,
                     item=product.item,
                     box=boxes[body],
                     pixels=pixels[body],
-                    visible_share=round(pixels[body] / max(whole_area(stage, body, camera, film), pixels[body]), 3),
+                    visible_share=round(pixels[body] / max(whole_area(world, body, camera, film), pixels[body]), 3),
                     depth=round(math.dist(centre[::2], camera.position[::2]), 2),
                     position=centre,
                     pose=product.pose,
@@ -90,9 +90,9 @@ def tally(seen: Ints, owners: Ints, bodies: int, products: int) -> tuple[NDArray
     return mask, tallies
 
 
-def whole_area(stage: Stage, body: int, camera: Camera, film: Film) -> int:
+def whole_area(world: World, body: int, camera: Camera, film: Film) -> int:
     """Its pixels with nothing in front of it, on a film that runs on for a picture's size past each edge."""
-    corners = np.where(_CORNERS, stage.highs[body], stage.lows[body]) - np.array(camera.position)
+    corners = np.where(_CORNERS, world.highs[body], world.lows[body]) - np.array(camera.position)
     x, y, depth = (pixel_axes(camera, film)[:, None] * corners).sum(axis=2)
     left, top, right, bottom = -film.width, -film.height, 2 * film.width, 2 * film.height
     if depth.min() > NEAR:
@@ -103,7 +103,7 @@ def whole_area(stage: Stage, body: int, camera: Camera, film: Film) -> int:
     step = math.isqrt(width * height // LARGEST_WINDOW) + 1 if cropped else 1
     centre = (film.centre[0] - left) / step, (film.centre[1] - top) / step
     window = Film(width // step + 1, height // step + 1, film.focal / step, centre)
-    return int(np.count_nonzero(rasterize(stage, camera, window, only=body)[0] >= 0)) * step * step
+    return int(np.count_nonzero(rasterize(world, camera, window, only=body)[0] >= 0)) * step * step
 
 
 def scene_graph(objects: Sequence[SeenObject]) -> tuple[Edge, ...]:

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontology.view import Camera
-from scenegen.compiled import Vector, compiled, cross, dot, inlined, put, row, subtract
-from scenegen.model import SOLID, Floats, Ints
-from scenegen.stage import Stage
+from scenegen.geometry.compiled import Vector, compiled, cross, dot, inlined, put, row, subtract
+from scenegen.geometry.model import SOLID, Floats, Ints
+from scenegen.geometry.world import World
 
 NEAR = 0.01
 
@@ -42,7 +42,7 @@ def pixel_axes(camera: Camera, film: Film) -> NDArray[np.float64]:
 
 
 def rasterize(
-    stage: Stage, camera: Camera, film: Film, only: int | None = None, see_through: bool = False
+    world: World, camera: Camera, film: Film, only: int | None = None, see_through: bool = False
 ) -> tuple[Ints, Floats]:
     """The nearest face at each pixel, or -1, and 1 / its depth along the camera's axis. `only` draws one body alone.
 
@@ -50,17 +50,17 @@ def rasterize(
     """
     faces = np.full((film.height, film.width), -1, np.int32)
     nearness = np.zeros((film.height, film.width), np.float32)
-    first, stop = (0, len(stage.bodies)) if only is None else (only, only + 1)
+    first, stop = (0, len(world.bodies)) if only is None else (only, only + 1)
     _draw_bodies(
-        stage.vertices,
-        stage.faces,
-        stage.one_sided,
-        stage.opacities,
+        world.vertices,
+        world.faces,
+        world.one_sided,
+        world.opacities,
         see_through,
-        stage.vertex_starts[first : stop + 1],
-        stage.face_starts[first : stop + 1],
-        stage.lows[first:stop],
-        stage.highs[first:stop],
+        world.vertex_starts[first : stop + 1],
+        world.face_starts[first : stop + 1],
+        world.lows[first:stop],
+        world.highs[first:stop],
         camera.position,
         pixel_axes(camera, film),
         faces,

@@ -9,9 +9,9 @@ from PIL import Image
 from transformers import AutoModel
 
 from ontology.records import InputError
+from scenetalk.baselines.scenes import Scenes
+from scenetalk.baselines.training import device, precision
 from scenetalk.corpus.files import atomic_open, file_hash
-from scenetalk.evaluation.baselines.scenes import Scenes
-from scenetalk.evaluation.baselines.training import device, precision
 
 SIDE = 112  # pixels; few boxes are larger
 PLACE_NUMBERS = 4

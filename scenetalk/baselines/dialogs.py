@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from ontology.records import InputError, parse_record
-from scenetalk.formats.simmc_files import Foreign, read_json
+from scenetalk.formats.simmc.files import Foreign, read_json
 
 MAX_FILE_BYTES = 2**30
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from scenetalk.evaluation.baselines.dialogs import Frame, Turn
-from scenetalk.evaluation.baselines.scenes import Scenes
+from scenetalk.baselines.dialogs import Frame, Turn
+from scenetalk.baselines.scenes import Scenes
 
 
 def state_text(state: Frame) -> str:

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ontology.records import InputError
+from scenetalk.baselines.dialogs import read_dialogs
+from scenetalk.baselines.model import CARD, CHECKPOINT, Baseline, Card, Name, TrainingSettings, saving
+from scenetalk.baselines.scenes import Scenes
 from scenetalk.corpus.files import atomic_write, file_hash
-from scenetalk.evaluation.baselines.dialogs import read_dialogs
-from scenetalk.evaluation.baselines.model import CARD, CHECKPOINT, Baseline, Card, Name, TrainingSettings, saving
-from scenetalk.evaluation.baselines.scenes import Scenes
-from scenetalk.formats.simmc_files import read_record
+from scenetalk.formats.simmc.files import read_record
 
 PRETRAINED = {
     "gpt2": "distilbert/distilgpt2",
@@ -47,20 +47,20 @@ def train(run: Run, say: Callable[[str], None]) -> None:
     _claim(run.folder, card)
     scenes = Scenes(run.dialog_file.parent if run.scenes else None)
     if run.name == "gpt2":
-        from scenetalk.evaluation.baselines import gpt2
+        from scenetalk.baselines import gpt2
 
         gpt2.train(dialogs, scenes, run.folder, card, run.settings, run.bfloat16, say)
     elif run.name == "mtn":
-        from scenetalk.evaluation.baselines import mtn
+        from scenetalk.baselines import mtn
 
         mtn.train(dialogs, scenes, run.folder, card, run.settings, run.bfloat16, say)
     elif run.name == "text-only":
-        from scenetalk.evaluation.baselines import text_only
+        from scenetalk.baselines import text_only
 
         with saving(run.folder) as draft:
             text_only.train(dialogs, draft, run.seed)
     else:
-        from scenetalk.evaluation.baselines import majority
+        from scenetalk.baselines import majority
 
         with saving(run.folder) as draft:
             majority.train(dialogs, draft)
@@ -75,18 +75,18 @@ def read_card(folder: Path) -> Card:
 def load(folder: Path, card: Card, bfloat16: bool) -> Baseline:
     require_packages(card.name)
     if card.name == "gpt2":
-        from scenetalk.evaluation.baselines import gpt2
+        from scenetalk.baselines import gpt2
 
         return gpt2.load(folder, bfloat16)
     if card.name == "mtn":
-        from scenetalk.evaluation.baselines import mtn
+        from scenetalk.baselines import mtn
 
         return mtn.load(folder, card, bfloat16)
     if card.name == "text-only":
-        from scenetalk.evaluation.baselines import text_only
+        from scenetalk.baselines import text_only
 
         return text_only.load(folder)
-    from scenetalk.evaluation.baselines import majority
+    from scenetalk.baselines import majority
 
     return majority.load(folder, latest_mention=card.name == "latest-mention")
 

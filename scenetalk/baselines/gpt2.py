@@ -10,12 +10,12 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from ontology.records import InputError
 from ontology.streams import stream
-from scenetalk.evaluation.baselines.dialogs import Dialog, Frame, Turn
-from scenetalk.evaluation.baselines.flat import parse_state, plan_text, state_text
-from scenetalk.evaluation.baselines.model import Card, TrainingSettings, saving
-from scenetalk.evaluation.baselines.scenes import Scenes
-from scenetalk.evaluation.baselines.training import Schedule, device, fit, load_weights, precision
-from scenetalk.evaluation.baselines.trees import MAX_PROMPT, MAX_UTTERANCE, TRUNK, Tree, trunks
+from scenetalk.baselines.dialogs import Dialog, Frame, Turn
+from scenetalk.baselines.flat import parse_state, plan_text, state_text
+from scenetalk.baselines.model import Card, TrainingSettings, saving
+from scenetalk.baselines.scenes import Scenes
+from scenetalk.baselines.training import Schedule, device, fit, load_weights, precision
+from scenetalk.baselines.trees import MAX_PROMPT, MAX_UTTERANCE, TRUNK, Tree, trunks
 
 SCENELESS_SHARE = 0.1  # of training dialogs, so that the model also works on files that come without scenes
 RANKED_AT_ONCE = 50

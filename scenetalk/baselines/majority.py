@@ -9,10 +9,10 @@ from typing import TypeVar
 import orjson
 
 from ontology.records import Record
+from scenetalk.baselines.dialogs import Dialog, Frame
+from scenetalk.baselines.scenes import Scenes
 from scenetalk.corpus.files import atomic_write
-from scenetalk.evaluation.baselines.dialogs import Dialog, Frame
-from scenetalk.evaluation.baselines.scenes import Scenes
-from scenetalk.formats.simmc_files import read_record
+from scenetalk.formats.simmc.files import read_record
 
 COMMONEST = "commonest.json"
 Value = TypeVar("Value", bound=Hashable)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from ontology.records import Record
+from scenetalk.baselines.dialogs import Dialog, Frame
+from scenetalk.baselines.scenes import Scenes
 from scenetalk.corpus.files import output_folder
-from scenetalk.evaluation.baselines.dialogs import Dialog, Frame
-from scenetalk.evaluation.baselines.scenes import Scenes
 
 Name = Literal["majority", "latest-mention", "text-only", "gpt2", "mtn"]
 CARD = "baseline.json"

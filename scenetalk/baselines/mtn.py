@@ -12,15 +12,15 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from ontology.records import Record
+from scenetalk.baselines.crops import CropFeatures
+from scenetalk.baselines.dialogs import Dialog, Frame, Turn
+from scenetalk.baselines.flat import parse_state, plan_text, reply_text, request_text, state_text
+from scenetalk.baselines.model import Card, TrainingSettings, saving
+from scenetalk.baselines.mtn_network import MAX_TOKENS, PAD, Context, Network
+from scenetalk.baselines.scenes import Scenes
+from scenetalk.baselines.training import Schedule, device, fit, load_weights, precision, seed_torch
 from scenetalk.corpus.files import atomic_write
-from scenetalk.evaluation.baselines.crops import CropFeatures
-from scenetalk.evaluation.baselines.dialogs import Dialog, Frame, Turn
-from scenetalk.evaluation.baselines.flat import parse_state, plan_text, reply_text, request_text, state_text
-from scenetalk.evaluation.baselines.model import Card, TrainingSettings, saving
-from scenetalk.evaluation.baselines.mtn_network import MAX_TOKENS, PAD, Context, Network
-from scenetalk.evaluation.baselines.scenes import Scenes
-from scenetalk.evaluation.baselines.training import Schedule, device, fit, load_weights, precision, seed_torch
-from scenetalk.formats.simmc_files import read_record
+from scenetalk.formats.simmc.files import read_record
 
 VOCABULARY = "vocabulary.json"
 MAX_WORDS = 20_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from scenetalk.evaluation.baselines.crops import PLACE_NUMBERS
+from scenetalk.baselines.crops import PLACE_NUMBERS
 
 PAD = 0
 MAX_TOKENS = 128

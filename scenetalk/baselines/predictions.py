@@ -10,13 +10,13 @@ from pydantic import NonNegativeInt
 
 from ontology.records import InputError, parse_record
 from ontology.streams import stream_seed
-from scenetalk.evaluation.baselines.dialogs import MAX_FILE_BYTES, Dialog, Frame
-from scenetalk.evaluation.baselines.model import Baseline
-from scenetalk.evaluation.baselines.scenes import Scenes
+from scenetalk.baselines.dialogs import MAX_FILE_BYTES, Dialog, Frame
+from scenetalk.baselines.model import Baseline
+from scenetalk.baselines.scenes import Scenes
 from scenetalk.formats.output import Json
-from scenetalk.formats.simmc_files import Foreign, read_json
+from scenetalk.formats.simmc.files import Foreign, read_json
 
-Task = Literal["state", "response", "retrieval"]
+PredictionKind = Literal["state", "response", "retrieval"]
 Candidates = dict[int, dict[int, list[str]]]  # by dialog and turn
 Sampled = TypeVar("Sampled")
 
@@ -59,7 +59,7 @@ def read_candidates(path: Path, dialogs: Sequence[Dialog]) -> Candidates:
 
 
 def predict(
-    model: Baseline, dialog: Dialog, scenes: Scenes, tasks: Collection[Task], candidates: Candidates
+    model: Baseline, dialog: Dialog, scenes: Scenes, tasks: Collection[PredictionKind], candidates: Candidates
 ) -> Iterator[tuple[str, Json]]:
     """The dialog's entry in each file. The model is handed no label that its task does not allow."""
     planned = replace(dialog, turns=tuple(replace(turn, state=None) for turn in dialog.turns))

@@ -12,8 +12,8 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from ontology.dialog import Span
 from ontology.questions import Line, Passage, normalized
 from ontology.records import InputError
-from scenetalk.evaluation.baselines.training import device, precision
-from scenetalk.formats.questions import context_of
+from scenetalk.baselines.training import device, precision
+from scenetalk.formats.span_questions.writer import context_of
 
 LONGEST_ANSWER = 30  # word pieces
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ontology.records import InputError
 from scenetalk.formats.output import Json
-from scenetalk.formats.simmc_files import SceneFile, SceneObject, picture_name, read_json, read_record
+from scenetalk.formats.simmc.files import SceneFile, SceneObject, picture_name, read_json, read_record
 
 CATALOGS = "*_prefab_metadata_all.json"
 DESCRIBED = ("color", "type")

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from ontology.acts import Intent
 from ontology.records import Record
 from ontology.streams import stream
+from scenetalk.baselines import majority
+from scenetalk.baselines.dialogs import Dialog, Frame
+from scenetalk.baselines.flat import plan_text
+from scenetalk.baselines.scenes import Scenes
 from scenetalk.corpus.files import atomic_open, atomic_write
-from scenetalk.evaluation.baselines import majority
-from scenetalk.evaluation.baselines.dialogs import Dialog, Frame
-from scenetalk.evaluation.baselines.flat import plan_text
-from scenetalk.evaluation.baselines.scenes import Scenes
-from scenetalk.formats.simmc_files import read_record
+from scenetalk.formats.simmc.files import read_record
 
 LAYOUT = "layout.json"
 WEIGHTS = "weights.npy"

@@ -11,8 +11,8 @@ import torch
 
 from ontology.records import InputError
 from ontology.streams import stream, stream_seed
+from scenetalk.baselines.model import CHECKPOINT, TrainingSettings, saving
 from scenetalk.corpus.files import atomic_open
-from scenetalk.evaluation.baselines.model import CHECKPOINT, TrainingSettings, saving
 
 CHECKPOINT_SECONDS = 180
 REPORT_STEPS = 50

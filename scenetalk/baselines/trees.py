@@ -6,9 +6,9 @@ The trunk is the scene and the talk. Each question is a branch, which sees itsel
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from scenetalk.evaluation.baselines.dialogs import Dialog, Turn
-from scenetalk.evaluation.baselines.flat import reply_text, request_text, scene_text
-from scenetalk.evaluation.baselines.scenes import Scenes
+from scenetalk.baselines.dialogs import Dialog, Turn
+from scenetalk.baselines.flat import reply_text, request_text, scene_text
+from scenetalk.baselines.scenes import Scenes
 
 # In tokens. A trunk, a prompt and an answer fit in GPT-2's 1,024 positions.
 MAX_TRUNK = 768

@@ -10,13 +10,13 @@ from rich.console import Console
 from rich.progress import track
 
 from ontology.records import InputError, parse_record
+from scenetalk.baselines import folders, predictions
+from scenetalk.baselines.dialogs import read_dialogs
+from scenetalk.baselines.model import Name, TrainingSettings
+from scenetalk.baselines.scenes import Scenes
 from scenetalk.corpus.files import output_folder
-from scenetalk.evaluation.baselines import folders, predictions
-from scenetalk.evaluation.baselines.dialogs import read_dialogs
-from scenetalk.evaluation.baselines.model import Name, TrainingSettings
-from scenetalk.evaluation.baselines.scenes import Scenes
 from scenetalk.formats.output import write_json
-from scenetalk.formats.question_import import read_passages
+from scenetalk.formats.span_questions.reader import read_passages
 
 PATH = click.Path(path_type=Path)
 POSITIVE = click.FloatRange(0, min_open=True)
@@ -89,7 +89,7 @@ def train(
 @click.option(
     "--task",
     "tasks",
-    type=click.Choice(get_args(predictions.Task)),
+    type=click.Choice(get_args(predictions.PredictionKind)),
     multiple=True,
     default=("state", "response"),
     help="May repeat. state covers disambiguation, candidates, coref and dst.",
@@ -102,7 +102,7 @@ def predict(
     folder: Path,
     dialog_file: Path,
     out: Path,
-    tasks: tuple[predictions.Task, ...],
+    tasks: tuple[predictions.PredictionKind, ...],
     candidates_file: Path | None,
     count: int | None,
     no_scenes: bool,
@@ -147,7 +147,7 @@ def reader(
     """Answer the span questions of the file QUESTIONS with a pretrained BERT, into the folder OUT."""
     folders.require_packages("reader")
     passages = predictions.sample(read_passages(question_file), count, lambda passage: passage.title)
-    from scenetalk.evaluation.baselines.reader import Reader
+    from scenetalk.baselines.reader import Reader
 
     with output_folder(out, "predictions of reader") as draft:
         model = Reader(pretrained, window, bfloat16)

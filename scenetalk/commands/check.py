@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from ontology.records import InputError
+from scenetalk.corpus.building.summary import contents, counted
 from scenetalk.corpus.integrity import file_faults
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.summary import contents, counted
 from scenetalk.evaluation.check import label_faults
 
 FAULTS_SHOWN = 50  # of each kind

@@ -46,7 +46,7 @@ def check(domain: str) -> None:
     Prints one line a fault. The exit status is 1 if there is any.
     """
     from ontology.domain import find_domain
-    from scenetalk.corpus.summary import counted
+    from scenetalk.corpus.building.summary import counted
     from scenetalk.domains.checking import check_domain
 
     faults = 0

@@ -9,12 +9,12 @@ import click
 from click.core import ParameterSource
 
 from ontology.records import InputError, parse_record
+from scenetalk.corpus.collected.worded import Text, WordedCorpus
 from scenetalk.formats.chat import ChatTask, ObjectStyle, export_chat
 from scenetalk.formats.coco import export_coco
 from scenetalk.formats.convlab import export_convlab
 from scenetalk.formats.output import Exported, export_folder
-from scenetalk.formats.paraphrase_text import Text, WordedCorpus
-from scenetalk.formats.simmc_export import export_simmc
+from scenetalk.formats.simmc.export import export_simmc
 
 NEXT_STEPS = {
     "simmc2.1": "point SIMMC 2.1 code at {out}, with its scenes in public/ and pictures in images/",
@@ -89,8 +89,8 @@ def command(
 def _export_huggingface(corpus: WordedCorpus, out: Path, about: Sequence[str]) -> Exported:
     if find_spec("pyarrow") is None:
         raise InputError("--format huggingface needs pyarrow; install Scenetalk with its extra `hub`")
-    from scenetalk.formats.croissant import About
-    from scenetalk.formats.huggingface import export_huggingface
+    from scenetalk.formats.hub.croissant import About
+    from scenetalk.formats.hub.export import export_huggingface
 
     if malformed := [pair for pair in about if "=" not in pair]:
         raise InputError(f"--about {malformed[0]}: write it as KEY=VALUE, such as license=cc-by-4.0")

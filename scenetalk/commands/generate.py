@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from scenetalk.commands import options
-from scenetalk.corpus.presets import PRESETS
+from scenetalk.corpus.recipe.presets import PRESETS
 
 
 @click.command("generate")
@@ -38,10 +38,10 @@ def command(
     Flags override the config file, which overrides the preset. Run the same command again to finish an interrupted
     run, or to mend damaged files.
     """
-    from scenetalk.corpus.build import build
-    from scenetalk.corpus.config import read_config
-    from scenetalk.corpus.recipes import order_from_config
+    from scenetalk.corpus.building.build import build
+    from scenetalk.corpus.recipe.config import read_config
+    from scenetalk.corpus.recipe.request import request_from_config
 
     flags = {**numbers, "domains": domains or None, "images": False if no_images else None}
-    order = order_from_config(read_config(preset, config, flags | options.dialog_flags(noise)), out)
-    options.say_what_was_written(build(out, order, workers, scheduler))
+    request = request_from_config(read_config(preset, config, flags | options.dialog_flags(noise)), out)
+    options.say_what_was_written(build(out, request, workers, scheduler))

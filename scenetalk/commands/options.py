@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from scenetalk.corpus.building.summary import summary
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.summary import summary
 
 DEFAULT_WORKERS = min(os.cpu_count() or 1, 8)  # each holds a scene's meshes, so many cores could exhaust memory
 

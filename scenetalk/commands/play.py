@@ -12,9 +12,9 @@ from rich.progress import track
 from ontology.records import InputError
 from scenetalk.commands import options
 from scenetalk.commands.model_server import lost_replies, open_client
-from scenetalk.corpus.summary import counted
-from scenetalk.evaluation.play.env import MOST_PATIENCE, PATIENCE, ShopEnv
-from scenetalk.evaluation.play.folder import (
+from scenetalk.corpus.building.summary import counted
+from scenetalk.play.env import MOST_PATIENCE, PATIENCE, ShopEnv
+from scenetalk.play.folder import (
     EPISODES,
     PAGE,
     RESULTS,
@@ -24,11 +24,11 @@ from scenetalk.evaluation.play.folder import (
     run_folder,
     write_episodes,
 )
-from scenetalk.evaluation.play.page import write_run_page
-from scenetalk.evaluation.play.players import BUILT_IN, built_in_assistant, users_assistant
-from scenetalk.evaluation.play.records import Assistant, Episode
-from scenetalk.evaluation.play.results import Figures, episode_seeds, play, table_rows
-from scenetalk.evaluation.play.vision import VisionAssistant
+from scenetalk.play.page import write_run_page
+from scenetalk.play.players import BUILT_IN, built_in_assistant, users_assistant
+from scenetalk.play.records import Assistant, Episode
+from scenetalk.play.results import Figures, episode_seeds, play, table_rows
+from scenetalk.play.vision import VisionAssistant
 
 MOST_EPISODES = 1_000_000
 MODEL_OPTIONS = ("base_url", "model", "temperature", "max_tokens", "max_calls", "timeout")

@@ -7,13 +7,13 @@ import click
 import orjson
 
 from ontology.records import InputError
+from scenetalk.corpus.collected.worded import Text, WordedCorpus
 from scenetalk.corpus.files import output_file
 from scenetalk.evaluation.report.figures import count_figures, table_rows
 from scenetalk.evaluation.report.from_corpus import corpus_subject
 from scenetalk.evaluation.report.from_simmc import simmc_subject
 from scenetalk.evaluation.report.page import write_report
 from scenetalk.formats.output import Json
-from scenetalk.formats.paraphrase_text import Text, WordedCorpus
 
 
 @click.command("report")

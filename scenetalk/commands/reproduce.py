@@ -6,9 +6,9 @@ import click
 
 from ontology.records import InputError
 from scenetalk.commands import options
+from scenetalk.corpus.building.summary import contents
 from scenetalk.corpus.manifest import DIGESTED_FOLDERS
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.summary import contents
 from scenetalk.corpus.versions import STAGE_VERSIONS, is_current, other_versions, stage_differences
 
 
@@ -22,13 +22,13 @@ def command(corpus_path: Path, out: Path, workers: int, scheduler: str | None) -
 
     The exit status is 1 if any differs.
     """
-    from scenetalk.corpus.build import build
-    from scenetalk.corpus.recipes import order_from_corpus
+    from scenetalk.corpus.building.build import build
+    from scenetalk.corpus.recipe.request import request_from_corpus
 
     original = Corpus(corpus_path)
     if out.resolve().is_relative_to(corpus_path.resolve()):
         raise InputError(f"{out}: is the corpus itself, or inside it; name a new folder elsewhere")
-    order = order_from_corpus(original)
+    request = request_from_corpus(original)
     theirs = original.manifest
     stages = [stage for stage in STAGE_VERSIONS if theirs.digests.get(stage)]
     differences = (
@@ -36,7 +36,7 @@ def command(corpus_path: Path, out: Path, workers: int, scheduler: str | None) -
     )
     for difference in dict.fromkeys(differences):
         click.echo(f"Another version: {difference}.")
-    rebuilt = build(out, order, workers, scheduler)
+    rebuilt = build(out, request, workers, scheduler)
     click.echo(f"Wrote {contents(rebuilt)} to {out}.")
 
     ours = rebuilt.manifest

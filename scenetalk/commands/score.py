@@ -9,11 +9,11 @@ import click
 from click.core import ParameterSource
 
 from ontology.records import InputError
-from scenetalk.evaluation.score.entries import Task
+from scenetalk.corpus.collected.worded import Text
+from scenetalk.evaluation.score.entries import BenchmarkTask
 from scenetalk.evaluation.score.metrics import Figures
 from scenetalk.evaluation.score.questions import FIGURES, QuestionScore, score_questions
 from scenetalk.evaluation.score.scoring import Score, score
-from scenetalk.formats.paraphrase_text import Text
 
 BREAKDOWN_FIGURES = {
     "disambiguation": ("accuracy",),
@@ -33,7 +33,7 @@ PRINTED_RANKS = (2, 3, 5, 10)
 
 
 @click.command("score")
-@click.argument("task", type=click.Choice((*get_args(Task), "qa")))
+@click.argument("task", type=click.Choice((*get_args(BenchmarkTask), "qa")))
 @click.option(
     "--gold",
     type=click.Path(path_type=Path),
@@ -54,7 +54,7 @@ PRINTED_RANKS = (2, 3, 5, 10)
 @click.option("--predicted-only", is_flag=True, help="For a trial run: leave out turns with no prediction.")
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 def command(
-    task: Task | Literal["qa"],
+    task: BenchmarkTask | Literal["qa"],
     gold: Path,
     predictions: Path,
     split: str | None,

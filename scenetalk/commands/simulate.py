@@ -40,17 +40,17 @@ def command(
     **numbers: int | None,
 ) -> None:
     """Make a corpus in the folder OUT, with new dialogs about scenes that exist already."""
-    from scenetalk.corpus.build import build
-    from scenetalk.corpus.config import read_dialog_config
-    from scenetalk.corpus.recipes import order_from_views
-    from scenetalk.formats.simmc_import import read_scenes
+    from scenetalk.corpus.building.build import build
+    from scenetalk.corpus.recipe.config import read_dialog_config
+    from scenetalk.corpus.recipe.request import request_from_views
+    from scenetalk.formats.simmc.scene_reader import read_scenes
 
     settings = read_dialog_config(config, {**numbers, **options.dialog_flags(noise)})
     imported = read_scenes(scenes, catalogs)
-    order = order_from_views(settings, imported.domains, imported.views, imported.pictures)
-    corpus = build(out, order, workers)
+    request = request_from_views(settings, imported.domains, imported.views, imported.pictures)
+    corpus = build(out, request, workers)
     for note in imported.notes:
         click.echo(note)
-    if left_out := len({view.scene for view in imported.views}) - len(order.recipe.scenes):
+    if left_out := len({view.scene for view in imported.views}) - len(request.recipe.scenes):
         click.echo(f"Scenes with too few objects plain to see, left out: {left_out}.")
     options.say_what_was_written(corpus)

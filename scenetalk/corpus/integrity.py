@@ -25,7 +25,7 @@ from scenetalk.corpus.reader import Corpus
 from scenetalk.corpus.versions import is_current
 
 if TYPE_CHECKING:
-    from scenetalk.corpus.workshop import Workshop
+    from scenetalk.corpus.building.generator import CorpusGenerator
 
 PNG_END = b"IEND\xaeB`\x82"
 
@@ -94,10 +94,10 @@ def _repeated_dialogs(corpus: Corpus) -> Iterator[str]:
     """Under different ids. A dialog names its scene, so a copy in another scene is a fault of its labels."""
 
     @cache
-    def workshop() -> "Workshop":
-        from scenetalk.corpus.workshop import Workshop  # slow to import, and hardly ever needed
+    def generator() -> "CorpusGenerator":
+        from scenetalk.corpus.building.generator import CorpusGenerator  # slow to import, and hardly ever needed
 
-        return Workshop(corpus.manifest, corpus.domains, {})
+        return CorpusGenerator(corpus.manifest, corpus.domains, {})
 
     def alike_by_chance(scene: PlannedScene, first: int, second: int) -> bool:
         """Among very many short dialogs about one scene, the seed itself may give two that are the same."""
@@ -106,7 +106,7 @@ def _repeated_dialogs(corpus: Corpus) -> Iterator[str]:
         views = [corpus.view(view_id) for view_id in corpus.manifest.views.get(scene.id, ())]
         return (
             bool(views)
-            and workshop().dialog(scene, views, first).turns == workshop().dialog(scene, views, second).turns
+            and generator().dialog(scene, views, first).turns == generator().dialog(scene, views, second).turns
         )
 
     for scene in corpus.manifest.scenes:

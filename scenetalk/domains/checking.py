@@ -19,13 +19,10 @@ from ontology.domain import (
 from ontology.records import InputError, parse_record, read_toml
 from ontology.slots import Slot
 from ontology.view import View
-from scenegen.layout import lay_out
+from scenegen import Place, SceneSettings, Stockroom, Studio, lay_out
 from scenegen.looks import Looks
-from scenegen.places import Place
-from scenegen.stock import Stockroom
-from scenegen.studio import SceneSettings, Studio
-from scenetalk.corpus.sources import kept_of
-from scenetalk.corpus.summary import counted
+from scenetalk.corpus.building.summary import counted
+from scenetalk.corpus.recipe.sources import kept_of
 from scenetalk.domains.phrases import phrase_faults, trial_dialogs
 from simulator import can_talk_about
 
@@ -39,7 +36,7 @@ Made = TypeVar("Made")
 
 
 @dataclass
-class Verdict:
+class PartReport:
     """On one part. Remarks are things that work, though perhaps not as their author meant."""
 
     part: str
@@ -58,9 +55,9 @@ class Verdict:
             return None
 
 
-def check_domain(folder: Path) -> Iterator[Verdict]:
+def check_domain(folder: Path) -> Iterator[PartReport]:
     """A verdict with neither summary nor faults is on a part that had to wait."""
-    slots, catalog, phrases, looks, stores, dialogs = map(Verdict, PARTS)
+    slots, catalog, phrases, looks, stores, dialogs = map(PartReport, PARTS)
     refuse_links_out(folder, toml_files(folder))
     schema = _schema(folder / "domain.toml", slots)
     yield slots
@@ -84,7 +81,7 @@ def check_domain(folder: Path) -> Iterator[Verdict]:
     yield dialogs
 
 
-def _schema(path: Path, verdict: Verdict) -> Schema | None:
+def _schema(path: Path, verdict: PartReport) -> Schema | None:
     data = verdict.attempt(read_toml, path)
     if data is None:
         return None
@@ -102,7 +99,7 @@ def _schema(path: Path, verdict: Verdict) -> Schema | None:
     return None if verdict.faults else schema
 
 
-def _items(folder: Path, schema: Schema, verdict: Verdict) -> dict[str, Item]:
+def _items(folder: Path, schema: Schema, verdict: PartReport) -> dict[str, Item]:
     table = verdict.attempt(lambda: read_catalog_table(catalog_path(folder, schema), schema.slots))
     inspection = verdict.attempt(inspect_catalog, table, schema.slots, schema.noun) if table else None
     if not inspection:
@@ -116,7 +113,7 @@ def _items(folder: Path, schema: Schema, verdict: Verdict) -> dict[str, Item]:
     return items
 
 
-def _looks(folder: Path, domain: Domain, verdict: Verdict) -> Looks | None:
+def _looks(folder: Path, domain: Domain, verdict: PartReport) -> Looks | None:
     looks = verdict.attempt(Looks, folder, domain)
     if not looks:
         _find_bad_looks(folder, domain, verdict)
@@ -131,7 +128,7 @@ def _looks(folder: Path, domain: Domain, verdict: Verdict) -> Looks | None:
     return None if verdict.faults else looks
 
 
-def _find_bad_looks(folder: Path, domain: Domain, verdict: Verdict) -> None:
+def _find_bad_looks(folder: Path, domain: Domain, verdict: PartReport) -> None:
     """Looks stops at the first bad row, so halve the catalog until each one stands alone."""
     blanks = {column: "" for item in domain.items.values() for column in item.extras}
     pending = [[item.model_copy(update={"extras": blanks | item.extras}) for item in domain.items.values()]]
@@ -143,7 +140,7 @@ def _find_bad_looks(folder: Path, domain: Domain, verdict: Verdict) -> None:
             pending += [items[len(items) // 2 :], items[: len(items) // 2]] if len(items) > 1 else []
 
 
-def _stores(folder: Path, domain: Domain, looks: Looks, verdict: Verdict) -> list[list[View]]:
+def _stores(folder: Path, domain: Domain, looks: Looks, verdict: PartReport) -> list[list[View]]:
     """A trial scene of each store, as its views."""
     stockroom = Stockroom(domain, looks)
     layouts = []

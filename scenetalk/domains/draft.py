@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ontology.catalog import Item, catalog_csv, inspect_catalog
-from ontology.cells import Cell
 from ontology.domain import Domain, built_in_domains, load_domain
 from ontology.matching import word_values
-from ontology.quantities import known_unit
 from ontology.records import InputError, read_toml
 from ontology.slots import Slot
-from ontology.tables import Row, Table, read_table
+from ontology.spreadsheets.cells import Cell
+from ontology.spreadsheets.quantities import known_unit
+from ontology.spreadsheets.tables import Row, Table, read_table
 from scenegen.looks import Looks
+from scenetalk.corpus.building.summary import counted
 from scenetalk.corpus.files import is_empty
-from scenetalk.corpus.summary import counted
 from scenetalk.domains import draft_slots
 from scenetalk.domains.draft_looks import AXES, LookDrafter, color_code
 from scenetalk.domains.draft_slots import NOUN, Column

@@ -12,15 +12,11 @@ from urllib.parse import unquote
 from PIL import Image, ImageOps
 
 from ontology.catalog import is_missing, value_key
-from ontology.cells import Cell, cell_text
-from ontology.quantities import NumberColumn, decimal_marks, known_unit, parse_amount
 from ontology.records import InputError
-from ontology.tables import Row, Table, split_heading
-from scenegen.looks.composed import LONGEST
-from scenegen.looks.files import file_inside
-from scenegen.looks.gltf import check_gltf
-from scenegen.materials import parse_color
-from scenegen.shapes import SHAPES, solids
+from ontology.spreadsheets.cells import Cell, cell_text
+from ontology.spreadsheets.quantities import NumberColumn, decimal_marks, known_unit, parse_amount
+from ontology.spreadsheets.tables import Row, Table, split_heading
+from scenegen.looks import LONGEST, SHAPES, check_gltf, file_inside, parse_color, solids
 from scenetalk.domains.draft_slots import filled
 from scenetalk.domains.vocabulary import find_heading, heading_parts, vocabulary
 

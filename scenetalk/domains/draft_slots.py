@@ -7,11 +7,11 @@ from statistics import quantiles
 from typing import NamedTuple
 
 from ontology.catalog import Item, column_cells, is_about_time, is_missing, list_parts, value_key
-from ontology.cells import Cell, cell_text, date_fault, lost_digits_fault
-from ontology.quantities import is_money, known_unit, parse_amount
 from ontology.records import InputError
 from ontology.slots import Grade, Slot, Term, regular_plural
-from ontology.tables import Table, name_key
+from ontology.spreadsheets.cells import Cell, cell_text, date_fault, lost_digits_fault
+from ontology.spreadsheets.quantities import is_money, known_unit, parse_amount
+from ontology.spreadsheets.tables import Table, name_key
 from scenetalk.domains.vocabulary import (
     built_in_nouns,
     find_heading,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from scenegen.places import BOARD, HEADER
+from scenegen import BOARD, HEADER
 
 Size = tuple[float, float, float]
 Keys = dict[str, Any]

@@ -10,10 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 from ontology.catalog import Item
 from ontology.domain import Domain, load_domain
 from ontology.matching import word_values
+from scenegen import PictureSettings, SceneSettings, Studio, floor_plan
 from scenegen.looks import Looks
-from scenegen.plan import floor_plan
-from scenegen.render import portrait
-from scenegen.studio import PictureSettings, SceneSettings, Studio
+from scenegen.rendering import portrait
 from scenetalk.corpus.files import atomic_write, output_folder
 
 TILE = 200  # pixels

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ontology.catalog import value_key
 from ontology.domain import Schema, built_in_domains, find_domain, read_schema
-from ontology.quantities import is_money, known_unit
 from ontology.records import Record, parse_record, read_toml
 from ontology.slots import Slot, Term
-from ontology.tables import name_key, split_heading
+from ontology.spreadsheets.quantities import is_money, known_unit
+from ontology.spreadsheets.tables import name_key, split_heading
 
 TEMPLATES = Path(__file__).parent / "templates"
 

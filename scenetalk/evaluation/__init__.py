@@ -1,1 +1,1 @@
-"""The label check and the report."""
+"""The label check, the report, and scoring the benchmark's tasks."""

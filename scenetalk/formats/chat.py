@@ -8,7 +8,7 @@ import orjson
 
 from ontology.dialog import Dialog, Turn
 from ontology.view import View
-from paraphrase_ui.tasks import frame_size
+from scenetalk.corpus.collected.worded import WordedCorpus, source_field
 from scenetalk.corpus.files import atomic_open, atomic_write
 from scenetalk.formats.frames import (
     by_slot,
@@ -19,7 +19,6 @@ from scenetalk.formats.frames import (
     user_conditions,
 )
 from scenetalk.formats.output import Exported, Json, empty_splits_note, view_ids
-from scenetalk.formats.paraphrase_text import WordedCorpus, source_field
 from scenetalk.formats.pictures import MARKS_NOTE, box_list, boxes_of, marked_picture
 
 ChatTask = Literal["disambiguation", "candidates", "coref", "dst", "response"]
@@ -73,7 +72,7 @@ def examples(
                 images.append(pictures[turn.view])
             marked = objects == "marks" and turn.view in pictures
             view = views[turn.view]
-            past.append(_text(MARKS_NOTE if marked else box_list(frame_size(view), boxes_of(view))))
+            past.append(_text(MARKS_NOTE if marked else box_list(view.frame_size, boxes_of(view))))
         past.append(_text(f"Shopper: {turn.user.text}"))
         sources = [*sources, *source_field(turn.user).values()]
         with_reply = [*sources, *source_field(turn.assistant).values()]

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ontology.view import View
-from paraphrase_ui.tasks import frame_size
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.output import (
     Exported,
@@ -67,7 +66,7 @@ def run_lengths(mask: NDArray[np.uint16]) -> dict[int, list[int]]:
 
 
 def _image(view: View, number: int) -> Json:
-    width, height = frame_size(view)
+    width, height = view.frame_size
     return {"id": number, "file_name": f"{view.id}.png", "width": width, "height": height, "scene": view.scene}
 
 

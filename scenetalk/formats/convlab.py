@@ -9,11 +9,11 @@ from ontology.acts import Intent
 from ontology.dialog import Dialog, SlotValue, Turn, Utterance
 from ontology.domain import Domain
 from ontology.slots import Attribute
+from scenetalk.corpus.collected.worded import WordedCorpus, source_field
 from scenetalk.corpus.files import atomic_open, atomic_write
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.frames import by_slot, candidates, condition_text, heard_field
 from scenetalk.formats.output import Exported, Json, json_chunks, write_json
-from scenetalk.formats.paraphrase_text import WordedCorpus, source_field
 from simulator.language import language_of
 
 NAME = "scenetalk_dialogs"  # ConvLab imports the folder of this name, so it must differ from our package's

@@ -63,11 +63,6 @@ def copy_pictures(corpus: Corpus, folder: Path, names: Mapping[str, str]) -> tup
     return (f"{missing:,} of {len(names):,} views have no picture.",) if missing else ()
 
 
-def dialog_counts(corpus: Corpus) -> dict[str, int]:
-    scenes = corpus.manifest.scenes
-    return {split: sum(scene.dialogs for scene in scenes if scene.split == split) for split in corpus.splits}
-
-
 def view_ids(corpus: Corpus, split: str | None = None) -> list[str]:
     scenes = (scene for scene in corpus.manifest.scenes if split in (None, scene.split))
     return [view_id for scene in scenes for view_id in corpus.manifest.views[scene.id]]

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from ontology.acts import Intent
 from ontology.flow import Heard
 from ontology.streams import stream
-from scenetalk.evaluation.play.env import ShopEnv
-from scenetalk.evaluation.play.records import ACTS, Action, Meaning, Observation
 from scenetalk.formats.frames import attribute_text
+from scenetalk.play.env import ShopEnv
+from scenetalk.play.records import ACTS, Action, Meaning, Observation
 from simulator import MOST_OPTIONS, CommonGround, LiveReplies, Reply, is_clear, resolve, updated
 from simulator.planning import Guess, Search, in_order
 

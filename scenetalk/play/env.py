@@ -14,12 +14,12 @@ from ontology.domain import NEUTRAL, read_grammar
 from ontology.flow import Move
 from ontology.records import InputError, parse_record
 from ontology.streams import stream
-from paraphrase_ui.tasks import frame_size
 from scenetalk.corpus.manifest import MANIFEST, PlannedScene
 from scenetalk.corpus.reader import CACHED_SCENES, Corpus
-from scenetalk.evaluation.play.catalog import Catalog
-from scenetalk.evaluation.play.judging import can_be_met, judge
-from scenetalk.evaluation.play.records import (
+from scenetalk.formats.pictures import boxes_of
+from scenetalk.play.catalog import Catalog
+from scenetalk.play.judging import can_be_met, judge
+from scenetalk.play.records import (
     Action,
     Episode,
     HistoryEntry,
@@ -29,7 +29,6 @@ from scenetalk.evaluation.play.records import (
     PlayedTurn,
     Result,
 )
-from scenetalk.formats.pictures import boxes_of
 from simulator import (
     ENDS_GOAL,
     GOAL_OF,
@@ -167,7 +166,7 @@ class ShopEnv:
             "history": [line for turn in self._turns for line in _lines_of(turn)],
             "view": view.id,
             "picture": self.corpus.picture(view.id),
-            "size": frame_size(view),
+            "size": view.frame_size,
             "boxes": boxes_of(view),
             "cart": list(ground.cart),
             "catalog": self._catalog,

@@ -9,8 +9,8 @@ import orjson
 from ontology.records import Record
 from scenetalk.corpus.files import atomic_open, atomic_write, output_folder, record_line
 from scenetalk.corpus.manifest import digest
-from scenetalk.evaluation.play.records import Episode
-from scenetalk.evaluation.play.results import Figures, Totals, figures_of
+from scenetalk.play.records import Episode
+from scenetalk.play.results import Figures, Totals, figures_of
 
 EPISODES, RESULTS, PAGE = "episodes.jsonl", "results.json", "report.html"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ontology.acts import Intent
 from ontology.dialog import SlotValue
-from scenetalk.evaluation.play.records import Action
+from scenetalk.play.records import Action
 from simulator import CommonGround, Judgement, UserGoal, look_wrong
 from simulator.language import language_of
 

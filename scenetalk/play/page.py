@@ -8,23 +8,23 @@ from ontology.acts import Intent
 from ontology.dialog import ApiCall
 from scenetalk.corpus.files import atomic_open
 from scenetalk.corpus.reader import Corpus
-from scenetalk.evaluation.play.folder import PAGE, Run, read_episodes
-from scenetalk.evaluation.play.records import Episode, PlayedGoal, PlayedTurn, Result
-from scenetalk.evaluation.play.results import Figures, table_rows
-from scenetalk.evaluation.report.from_corpus import items_of, line_of, misheard, stage_of
+from scenetalk.evaluation.report.from_corpus import items_of, line_of, misheard, shown_view_of
 from scenetalk.evaluation.report.page import write_page
 from scenetalk.evaluation.report.subject import (
-    Line,
     Note,
     Played,
     Reference,
     Round,
     Scoring,
+    ShownUtterance,
     Subject,
     Talk,
     slot_label,
 )
 from scenetalk.formats.frames import condition_text
+from scenetalk.play.folder import PAGE, Run, read_episodes
+from scenetalk.play.records import Episode, PlayedGoal, PlayedTurn, Result
+from scenetalk.play.results import Figures, table_rows
 from simulator import Judgement
 
 VERDICTS: dict[Judgement, Note] = {
@@ -55,7 +55,7 @@ def write_run_page(out: Path, draft: Path, corpus: Corpus, run: Run, figures: Fi
         notes=(),
         size=figures.episodes,
         talks=(_talk(number, episode) for number, episode in enumerate(read_episodes(out), 1)),
-        stage=cache(lambda view_id: stage_of(corpus.view(view_id))),
+        shown_view=cache(lambda view_id: shown_view_of(corpus.view(view_id))),
         picture=corpus.picture,
         items={name: items_of(domain) for name, domain in corpus.domains.items()},
     )
@@ -117,13 +117,13 @@ def _ending(index: int, goal: PlayedGoal) -> Note:
     return Note(tone, f"Goal {index + 1}, {goal.kind.replace('_', ' ')}: {words}{remark}")
 
 
-def _reply(turn: PlayedTurn) -> Line:
+def _reply(turn: PlayedTurn) -> ShownUtterance:
     reply, calls = turn.reply, [_call_label(call) for call in turn.calls]
     if reply is None:
-        return Line(MALFORMED, "", (), [], calls, [], None)
+        return ShownUtterance(MALFORMED, "", (), [], calls, [], None)
     role = "option" if reply.act is Intent.REQUEST_DISAMBIGUATE else "target"
     references = [Reference(None, None, role, (id_,), ()) for id_ in reply.objects]
-    return Line(reply.act, reply.text, reply.objects, references, calls, [], None)
+    return ShownUtterance(reply.act, reply.text, reply.objects, references, calls, [], None)
 
 
 def _call_label(call: ApiCall) -> str:

@@ -6,9 +6,9 @@ from typing import get_args
 
 from ontology.dialog import GoalKind
 from ontology.streams import stream
-from scenetalk.evaluation.play.assistants import ParsingAssistant
-from scenetalk.evaluation.play.env import GIVING_UP, MOST_PATIENCE, REWARDS, TURN, ShopEnv
-from scenetalk.evaluation.play.records import Meaning
+from scenetalk.play.assistants import ParsingAssistant
+from scenetalk.play.env import GIVING_UP, MOST_PATIENCE, REWARDS, TURN, ShopEnv
+from scenetalk.play.records import Meaning
 from simulator import ENDS_GOAL, GOAL_OF, LiveReplies, Reply
 from simulator.planning import BANDS, CHOICES, Belief, Choice, Guess, Step, SummaryPolicy, Tally, in_order
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ontology.records import InputError
-from scenetalk.evaluation.play.assistants import ConfirmingAssistant, RandomAssistant, RuleAssistant
-from scenetalk.evaluation.play.env import ShopEnv
-from scenetalk.evaluation.play.planner import planning_assistant, rehearse
-from scenetalk.evaluation.play.records import Assistant
+from scenetalk.play.assistants import ConfirmingAssistant, RandomAssistant, RuleAssistant
+from scenetalk.play.env import ShopEnv
+from scenetalk.play.planner import planning_assistant, rehearse
+from scenetalk.play.records import Assistant
 
 PLANNER_OF = {"belief": "pbvi", "mdp": "mdp", "qmdp": "qmdp", "grid": "grid"}
 BY_RULE: dict[str, Callable[[ShopEnv], Assistant]] = {

@@ -9,7 +9,7 @@ from ontology.acts import Intent
 from ontology.dialog import ApiCall, GoalKind, Utterance
 from ontology.flow import Heard
 from ontology.records import Record
-from scenetalk.evaluation.play.catalog import Catalog
+from scenetalk.play.catalog import Catalog
 from simulator import CommonGround, Judgement
 
 ACTS = (Intent.INFORM_GET, Intent.INFORM_COMPARE, Intent.CONFIRM_ADD_TO_CART, Intent.REQUEST_DISAMBIGUATE)

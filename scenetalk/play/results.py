@@ -15,8 +15,8 @@ from scipy import stats
 from ontology.dialog import GoalKind
 from ontology.records import Record
 from ontology.streams import stream
-from scenetalk.evaluation.play.env import ShopEnv
-from scenetalk.evaluation.play.records import Assistant, Episode, Result
+from scenetalk.play.env import ShopEnv
+from scenetalk.play.records import Assistant, Episode, Result
 
 LEVEL = 0.975
 

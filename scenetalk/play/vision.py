@@ -11,10 +11,10 @@ from pydantic import Field
 
 from ontology.records import InputError, Record, parse_record
 from ontology.slots import Slot
-from scenetalk.evaluation.play.catalog import BOUNDS, Catalog
-from scenetalk.evaluation.play.records import HistoryEntry, Observation
 from scenetalk.formats.pictures import MARKS_NOTE, box_list, marked_picture
 from scenetalk.model_server import Message, Reply
+from scenetalk.play.catalog import BOUNDS, Catalog
+from scenetalk.play.records import HistoryEntry, Observation
 
 INSTRUCTION = """\
 You are the assistant in a store, and serve a shopper who sees what you see. Their words may have been misheard.

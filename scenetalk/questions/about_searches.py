@@ -7,9 +7,9 @@ from ontology.dialog import Label, SlotValue
 from ontology.matching import names
 from ontology.questions import Answer
 from ontology.slots import Constraint
-from scenetalk.evaluation.questions import spans
-from scenetalk.evaluation.questions.probe import Name, Order, Probe
-from scenetalk.evaluation.questions.talk import Exchange, Talk
+from scenetalk.questions import spans
+from scenetalk.questions.probe import Name, Occurrence, Probe
+from scenetalk.questions.talk import Exchange, Talk
 from simulator import resembles
 
 Run = Sequence[Exchange]  # a search from the request that starts it through all its refinements
@@ -51,7 +51,7 @@ def _opening_wish(talk: Talk, run: Run) -> list[Answer]:
 def _outcome(talk: Talk, search: Exchange, searches: Sequence[Exchange]) -> Iterator[Probe]:
     wish = search.constraints
     first, *later = (other for other in searches if _asks_for(talk, other, wish))
-    order: Order = "first" if later else ""
+    order: Occurrence = "first" if later else ""
     if first is search and search.offers:
         yield Probe("suggested", partial(spans.things, talk, search.offers, search), wish=wish, order=order)
     elif first is search and all(other.offers for other in later):

@@ -8,9 +8,9 @@ from ontology.description import Look
 from ontology.dialog import SlotValue
 from ontology.matching import word_values
 from ontology.questions import Answer
-from scenetalk.evaluation.questions import spans
-from scenetalk.evaluation.questions.probe import Name, Order, Probe, Role
-from scenetalk.evaluation.questions.talk import Exchange, Said, Talk
+from scenetalk.questions import spans
+from scenetalk.questions.probe import Name, Occurrence, Probe, Role
+from scenetalk.questions.talk import Exchange, Said, Talk
 from simulator.language import found_span
 
 
@@ -98,7 +98,7 @@ def _purchases(talk: Talk) -> Iterator[Probe]:
     purchases = talk.of_kind("add_to_cart")
     if not purchases or not all(one.is_sound for one in purchases):
         return
-    ends: dict[Order, Exchange] = (
+    ends: dict[Occurrence, Exchange] = (
         {"first": purchases[0], "last": purchases[-1]} if purchases[1:] else {"": purchases[0]}
     )
     for order, exchange in ends.items():

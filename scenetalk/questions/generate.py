@@ -12,9 +12,9 @@ from ontology.questions import KINDS, Answer, Kind, Passage, Question, question_
 from ontology.records import InputError
 from ontology.streams import stream
 from scenetalk.corpus.reader import Corpus
-from scenetalk.evaluation.questions import about_searches, about_things
-from scenetalk.evaluation.questions.probe import Name, Probe
-from scenetalk.evaluation.questions.talk import Talk
+from scenetalk.questions import about_searches, about_things
+from scenetalk.questions.probe import Name, Probe
+from scenetalk.questions.talk import Talk
 from simulator import Appearance, CatalogStatistics
 from simulator.language import Expander, Lost, QuestionSubject, WeightedGrammar, check_templates, language_of
 

@@ -7,7 +7,7 @@ from ontology.description import Look
 from ontology.questions import Answer
 from ontology.slots import Constraint
 
-Order = Literal["", "first", "last"]  # set where the question would otherwise fit several moments
+Occurrence = Literal["", "first", "last"]  # set where the question would otherwise fit several moments
 Role = Literal["bought", "suggested"]
 
 
@@ -22,4 +22,4 @@ class Probe(NamedTuple):
     thing: Name | None = None
     wish: tuple[Constraint, ...] = ()
     slot: str = ""
-    order: Order = ""
+    order: Occurrence = ""

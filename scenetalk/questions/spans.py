@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from ontology.dialog import Label, SlotValue, Span
 from ontology.questions import Answer
-from scenetalk.evaluation.questions.talk import Exchange, Said, Talk
+from scenetalk.questions.talk import Exchange, Said, Talk
 from simulator.language import found_span
 
 

@@ -1,4 +1,4 @@
-// What every task's page has: its brief, the list of lines, and a way to submit.
+// What every task's page has: its data, the list of lines, and a way to submit.
 
 export const task = JSON.parse(document.getElementById("task").textContent);
 export const byId = (id) => document.getElementById(id);

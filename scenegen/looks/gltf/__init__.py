@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from ontology.records import InputError
+from scenegen.geometry.model import SOLID, Part
 from scenegen.looks.gltf.cutting import cut, lattice, varies
 from scenegen.looks.gltf.document import Document, Json, reading
 from scenegen.looks.gltf.extensions import check_extensions, check_required_extensions, objects_in
 from scenegen.looks.gltf.materials import Coating, read_coating
 from scenegen.looks.gltf.scene import NORMAL, POSITION, TINT, UVS, Scene, area_vectors
 from scenegen.looks.gltf.textures import Textures, image_of
-from scenegen.materials.colors import as_rgb
-from scenegen.model import SOLID, Part
-from scenegen.shapes.mesh import Array, lengths
+from scenegen.looks.materials.colors import as_rgb
+from scenegen.looks.shapes.mesh import Array, lengths
 
 MOST_TRIANGLES = 50_000
 MOST_MATERIALS = 1000

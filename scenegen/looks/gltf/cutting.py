@@ -6,7 +6,7 @@ import numpy as np
 
 from scenegen.looks.gltf.materials import Coating
 from scenegen.looks.gltf.scene import ALPHA, POSITION, UVS
-from scenegen.shapes.mesh import Array, lengths
+from scenegen.looks.shapes.mesh import Array, lengths
 
 _PROBES_PER_PIECE = 10  # in one round, for each piece that may be added
 _FINEST_LATTICE = 128

@@ -14,7 +14,7 @@ from PIL import Image
 
 from ontology.records import InputError
 from scenegen.looks.files import file_inside, open_picture
-from scenegen.shapes.mesh import Array
+from scenegen.looks.shapes.mesh import Array
 
 Json = dict[str, Any]
 MOST_MEGABYTES_IN_ALL = 256

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ontology.records import InputError
+from scenegen.geometry.model import SOLID, Layer, Layers, Material
 from scenegen.looks.files import DRAWN_PIXELS
 from scenegen.looks.gltf.document import Document, Json, extension, numbers
 from scenegen.looks.gltf.textures import Coordinates, Texture, Textures
-from scenegen.materials.colors import as_rgb
-from scenegen.model import SOLID, Layer, Layers, Material
-from scenegen.shapes.mesh import Array, stack
+from scenegen.looks.materials.colors import as_rgb
+from scenegen.looks.shapes.mesh import Array, stack
 
 _PLAIN_MIRRORING = 0.04  # the share of light that a non-metal mirrors head on, unless an extension says otherwise
 _SHEEN_SHARE = 0.2  # of a sheen's colour that shows, averaged over all angles

@@ -7,7 +7,7 @@ import numpy as np
 
 from scenegen.looks.gltf.document import Broken, Document, Json, extension, numbers
 from scenegen.looks.gltf.textures import Coordinates
-from scenegen.shapes.mesh import Array, cross, lengths, unit
+from scenegen.looks.shapes.mesh import Array, cross, lengths, unit
 
 # Triangles are arrays of triangle x corner x these columns. UVS holds u and v for each layer.
 POSITION, NORMAL, TINT, ALPHA, UVS = slice(0, 3), slice(3, 6), slice(6, 9), 9, slice(10, 18)

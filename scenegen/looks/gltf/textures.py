@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from scenegen.geometry.model import CLAMP, MIRROR, REPEAT, Floats
 from scenegen.looks.files import DRAWN_PIXELS, as_rgba
 from scenegen.looks.gltf.document import Document, Json, extension, numbers
-from scenegen.materials.colors import to_linear
-from scenegen.model import CLAMP, MIRROR, REPEAT, Floats
-from scenegen.shapes.mesh import Array, stack
+from scenegen.looks.materials.colors import to_linear
+from scenegen.looks.shapes.mesh import Array, stack
 
 _WRAPS = {10497: REPEAT, 33071: CLAMP, 33648: MIRROR}
 _NEAREST = 9728

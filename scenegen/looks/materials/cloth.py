@@ -8,9 +8,9 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ontology.streams import stream
-from scenegen.materials.colors import blend, darker
-from scenegen.materials.noise import Field, U, V, clouds, noise, shading
-from scenegen.model import Material, Rgb
+from scenegen.geometry.model import Material, Rgb
+from scenegen.looks.materials.colors import blend, darker
+from scenegen.looks.materials.noise import Field, U, V, clouds, noise, shading
 
 TILE = 0.48
 _WEAVES = {

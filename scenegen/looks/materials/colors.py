@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PIL import ImageColor
 
 from ontology.records import InputError
-from scenegen.model import Floats, Rgb
+from scenegen.geometry.model import Floats, Rgb
 
 # CSS has these names too, but its values are screen primaries, which no cloth or paint reaches.
 _DYES = {

@@ -8,9 +8,9 @@ import numpy as np
 
 from ontology.records import InputError
 from ontology.streams import stream_seed
-from scenegen.materials.colors import darker
-from scenegen.materials.noise import Field, U, V, clouds, noise, ridges, shading
-from scenegen.model import Floats, Material, Rgb
+from scenegen.geometry.model import Floats, Material, Rgb
+from scenegen.looks.materials.colors import darker
+from scenegen.looks.materials.noise import Field, U, V, clouds, noise, ridges, shading
 
 
 def _surface(tone: Field, heights: Field, tile: float, roughness: float, sheen: float = 0) -> Material:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontology.streams import stream_seed
-from scenegen.model import Floats
+from scenegen.geometry.model import Floats
 
 Field = NDArray[np.floating]
 SIDE = 256

@@ -1,7 +1,7 @@
 """The library of shapes that a catalog may call by name."""
 
-from scenegen.shapes import accessories, furnishings, legwear, outerwear, seating, skirts, solids, tops
-from scenegen.shapes.look import Shape
+from scenegen.looks.shapes import accessories, furnishings, legwear, outerwear, seating, skirts, solids, tops
+from scenegen.looks.shapes.look import Shape
 
 SHAPES: dict[str, Shape] = {
     **tops.SHAPES,

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenegen.materials import finish
-from scenegen.materials.cloth import cloth
-from scenegen.materials.colors import darker
-from scenegen.model import Material, Part
-from scenegen.shapes.look import Look, Shape
-from scenegen.shapes.mesh import Array, ball, box, disc, lathe, merged, moved, spline, stack, surface, tube
-from scenegen.shapes.sewing import HORN, PEARL, STEEL
+from scenegen.geometry.model import Material, Part
+from scenegen.looks.materials import finish
+from scenegen.looks.materials.cloth import cloth
+from scenegen.looks.materials.colors import darker
+from scenegen.looks.shapes.look import Look, Shape
+from scenegen.looks.shapes.mesh import Array, ball, box, disc, lathe, merged, moved, spline, stack, surface, tube
+from scenegen.looks.shapes.sewing import HORN, PEARL, STEEL
 
 # From heel to toe: z, half width, height of the sole's top, height of the upper above it, share of it that is open.
 _LASTS = {

@@ -6,14 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from scenegen.materials import finish
-from scenegen.materials.colors import blend, darker
-from scenegen.materials.noise import U, V, noise, ridges
-from scenegen.model import Floats, Material, Part, Rgb
-from scenegen.shapes.look import Look, Shape
-from scenegen.shapes.mesh import ball, box, disc, lathe, mirrored, moved, spline, tube
-from scenegen.shapes.seating import legs
-from scenegen.shapes.sewing import BRASS
+from scenegen.geometry.model import Floats, Material, Part, Rgb
+from scenegen.looks.materials import finish
+from scenegen.looks.materials.colors import blend, darker
+from scenegen.looks.materials.noise import U, V, noise, ridges
+from scenegen.looks.shapes.look import Look, Shape
+from scenegen.looks.shapes.mesh import ball, box, disc, lathe, mirrored, moved, spline, tube
+from scenegen.looks.shapes.seating import legs
+from scenegen.looks.shapes.sewing import BRASS
 
 
 def _posts(x: float, z: float, height: float, thickness: float, material: Material) -> list[Part]:

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from scenegen.materials import finish
-from scenegen.model import Model, Part
-from scenegen.shapes.mesh import bounds, box, grounded, merged, mirrored, moved, spline, stack, tube, unit
+from scenegen.geometry.model import Model, Part
+from scenegen.looks.materials import finish
+from scenegen.looks.shapes.mesh import bounds, box, grounded, merged, mirrored, moved, spline, stack, tube, unit
 
 SIDE_DEPTH = 0.085
 _BEECH = finish("wood", (0.45, 0.27, 0.13))

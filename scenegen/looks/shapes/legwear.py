@@ -4,12 +4,24 @@ import random
 
 import numpy as np
 
-from scenegen.materials.cloth import TILE
-from scenegen.model import Part
-from scenegen.shapes.hanging import on_clips
-from scenegen.shapes.look import FOLDS, Look, Shape
-from scenegen.shapes.mesh import Array, spline, stack, surface, tube
-from scenegen.shapes.sewing import BACK, BRASS, HORN, PEARL, Fabrics, Garment, fabrics, limb, outline, rounded, waves
+from scenegen.geometry.model import Part
+from scenegen.looks.materials.cloth import TILE
+from scenegen.looks.shapes.hanging import on_clips
+from scenegen.looks.shapes.look import FOLDS, Look, Shape
+from scenegen.looks.shapes.mesh import Array, spline, stack, surface, tube
+from scenegen.looks.shapes.sewing import (
+    BACK,
+    BRASS,
+    HORN,
+    PEARL,
+    Fabrics,
+    Garment,
+    fabrics,
+    limb,
+    outline,
+    rounded,
+    waves,
+)
 
 WAIST = 0.172
 _CROTCH = -0.27

@@ -4,8 +4,8 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scenegen.materials import FINISHES, finish
-from scenegen.model import Material, Part, Rgb
+from scenegen.geometry.model import Material, Part, Rgb
+from scenegen.looks.materials import FINISHES, finish
 
 
 @dataclass(frozen=True)

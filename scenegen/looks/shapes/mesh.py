@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scenegen.model import Ints, Material, Model, Part
+from scenegen.geometry.model import Ints, Material, Model, Part
 
 Array = NDArray[Any]  # of floats, of either width
 Triple = tuple[float, float, float]

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenegen.materials.cloth import cloth
-from scenegen.model import Part
-from scenegen.shapes.legwear import Legs
-from scenegen.shapes.look import HANGS, Look, Shape
-from scenegen.shapes.mesh import moved, stack, surface
-from scenegen.shapes.sewing import BRASS, HORN, STEEL, fabrics
-from scenegen.shapes.torso import Cut, Torso
+from scenegen.geometry.model import Part
+from scenegen.looks.materials.cloth import cloth
+from scenegen.looks.shapes.legwear import Legs
+from scenegen.looks.shapes.look import HANGS, Look, Shape
+from scenegen.looks.shapes.mesh import moved, stack, surface
+from scenegen.looks.shapes.sewing import BRASS, HORN, STEEL, fabrics
+from scenegen.looks.shapes.torso import Cut, Torso
 
 _JACKET = Cut(length=0.62, shoulder=0.215, chest=0.225, waist=0.215, hem=0.21, depth=0.055, folds=0.009)
 _TAILORED = replace(_JACKET, length=0.74, waist=0.198, hem=0.22, folds=0.004, v_neck=True, neckline=0.34)

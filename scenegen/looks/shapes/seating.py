@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenegen.materials import finish
-from scenegen.materials.colors import blend, darker
-from scenegen.model import Material, Part
-from scenegen.shapes.look import Look, Shape
-from scenegen.shapes.mesh import ball, box, disc, mirrored, moved, spline, tube
+from scenegen.geometry.model import Material, Part
+from scenegen.looks.materials import finish
+from scenegen.looks.materials.colors import blend, darker
+from scenegen.looks.shapes.look import Look, Shape
+from scenegen.looks.shapes.mesh import ball, box, disc, mirrored, moved, spline, tube
 
 WALNUT = finish("wood", (0.13, 0.06, 0.028))
 _LINEN = finish("fabric", (0.8, 0.79, 0.76))

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scenegen.materials import finish
-from scenegen.materials.cloth import cloth, weave_of
-from scenegen.materials.colors import blend, darker
-from scenegen.model import Material, Part
-from scenegen.shapes.look import Look
-from scenegen.shapes.mesh import Array, circle, lengths, merged, moved, spline, stack, surface, tangents, unit
+from scenegen.geometry.model import Material, Part
+from scenegen.looks.materials import finish
+from scenegen.looks.materials.cloth import cloth, weave_of
+from scenegen.looks.materials.colors import blend, darker
+from scenegen.looks.shapes.look import Look
+from scenegen.looks.shapes.mesh import Array, circle, lengths, merged, moved, spline, stack, surface, tangents, unit
 
 Relief = Callable[[Array, Array], Array]
 Point = tuple[float, float]

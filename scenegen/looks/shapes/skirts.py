@@ -4,12 +4,12 @@ import random
 
 import numpy as np
 
-from scenegen.model import Material, Part
-from scenegen.shapes.hanging import on_clips
-from scenegen.shapes.look import HANGS, Look, Shape
-from scenegen.shapes.mesh import circle, stack, surface
-from scenegen.shapes.sewing import BRASS, fabrics, waves
-from scenegen.shapes.torso import Cut, Torso
+from scenegen.geometry.model import Material, Part
+from scenegen.looks.shapes.hanging import on_clips
+from scenegen.looks.shapes.look import HANGS, Look, Shape
+from scenegen.looks.shapes.mesh import circle, stack, surface
+from scenegen.looks.shapes.sewing import BRASS, fabrics, waves
+from scenegen.looks.shapes.torso import Cut, Torso
 
 
 def flounce(

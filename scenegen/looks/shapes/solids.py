@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from scenegen.model import Material, Part
-from scenegen.shapes.look import Shape
-from scenegen.shapes.mesh import Triple, ball, box, circle, disc, lathe, moved, stack
+from scenegen.geometry.model import Material, Part
+from scenegen.looks.shapes.look import Shape
+from scenegen.looks.shapes.mesh import Triple, ball, box, circle, disc, lathe, moved, stack
 
 Form = Literal["box", "cylinder", "cone", "sphere", "ring"]
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from scenegen.model import Part
-from scenegen.shapes.look import FOLDS, HANGS, Look, Shape
-from scenegen.shapes.mesh import spline, stack, surface, tube
-from scenegen.shapes.sewing import PEARL, fabrics
-from scenegen.shapes.skirts import flounce
-from scenegen.shapes.torso import Cut, Torso
+from scenegen.geometry.model import Part
+from scenegen.looks.shapes.look import FOLDS, HANGS, Look, Shape
+from scenegen.looks.shapes.mesh import spline, stack, surface, tube
+from scenegen.looks.shapes.sewing import PEARL, fabrics
+from scenegen.looks.shapes.skirts import flounce
+from scenegen.looks.shapes.torso import Cut, Torso
 
 
 def shirt(look: Look, rng: random.Random) -> list[Part]:

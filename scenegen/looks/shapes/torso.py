@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scenegen.materials.cloth import TILE
-from scenegen.model import Material, Part
-from scenegen.shapes.hanging import on_hanger
-from scenegen.shapes.mesh import Array, circle, spline, stack, surface, tube
-from scenegen.shapes.sewing import BACK, Fabrics, Garment, limb, outline, rounded, waves
+from scenegen.geometry.model import Material, Part
+from scenegen.looks.materials.cloth import TILE
+from scenegen.looks.shapes.hanging import on_hanger
+from scenegen.looks.shapes.mesh import Array, circle, spline, stack, surface, tube
+from scenegen.looks.shapes.sewing import BACK, Fabrics, Garment, limb, outline, rounded, waves
 
 
 @dataclass(frozen=True)

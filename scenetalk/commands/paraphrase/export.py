@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from ontology.records import InputError
-from scenetalk.corpus.paraphrases import PRIVATE_FILE, find_private_folder
+from scenetalk.corpus.collected.paraphrases import PRIVATE_FILE, find_private_folder
+from scenetalk.corpus.collected.study import dialog_ids, open_study
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.output import export_folder
-from scenetalk.formats.paraphrase_tasks import CARD_FORMATS, PICTURES, export_cards, export_tasks, tasks_kind
-from scenetalk.study import dialog_ids, open_study
+from scenetalk.formats.paraphrases.tasks import CARD_FORMATS, PICTURES, export_cards, export_tasks, tasks_kind
 
 NEXT_STEPS = {
     "json": 'fill in each "paraphrase" of tasks.json',

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from ontology.records import InputError
-from scenetalk.corpus.paraphrases import find_private_folder
+from scenetalk.corpus.building.summary import counted
+from scenetalk.corpus.collected.paraphrases import find_private_folder
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.summary import counted
-from scenetalk.formats.paraphrase_results import check_results, store_results
+from scenetalk.formats.paraphrases.results import check_results, store_results
 
 REJECTIONS_SHOWN = 50
 

@@ -10,11 +10,11 @@ from rich.progress import Progress
 
 from ontology.dialog import Dialog
 from ontology.records import InputError
+from paraphrase_ui import dialog_key
 from paraphrase_ui.llm import Job, Limits, Message, Model, Reply, Rewording
-from paraphrase_ui.tasks import dialog_key
 from scenetalk import model_server
 from scenetalk.commands.model_server import lost_replies, open_client
-from scenetalk.corpus.paraphrases import open_store
+from scenetalk.corpus.collected.paraphrases import open_store
 from scenetalk.corpus.reader import Corpus
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ontology.records import InputError
-from paraphrase_ui.study.plan import REWORDING
+from paraphrase_ui.study import REWORDING
 from scenetalk.commands.study.plan import freeze, plan_options
+from scenetalk.corpus.collected.study import has_pictures
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import has_pictures
 
 VERIFIED_SHARE = 0.3
 RULES = REWORDING.rules

@@ -1,6 +1,6 @@
 """scenetalk paraphrase serve"""
 
-from paraphrase_ui.study.plan import REWORDING
+from paraphrase_ui.study import REWORDING
 from scenetalk.commands.study.serve import serve_command
 
 command = serve_command(

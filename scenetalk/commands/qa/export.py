@@ -10,12 +10,12 @@ import click
 
 from ontology.questions import Passage
 from ontology.records import InputError
-from paraphrase_ui.questions.sets import QuestionSets
-from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import read_store
+from paraphrase_ui import dialog_key
+from paraphrase_ui.questions import QuestionSets
+from scenetalk.corpus.collected.paraphrases import read_store
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.output import Exported, export_folder
-from scenetalk.formats.questions import AnswerChoice, question_files, write_questions
+from scenetalk.formats.span_questions.writer import AnswerChoice, question_files, write_questions
 
 
 @click.command("export", context_settings={"show_default": True})

@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.progress import track
 
 from ontology.questions import KINDS, Passage
-from scenetalk.evaluation.questions.generate import ENOUGH_KINDS, Questioner, read_wording
+from scenetalk.corpus.collected.worded import Text, WordedCorpus
 from scenetalk.formats.output import Exported, empty_splits_note, export_folder
-from scenetalk.formats.paraphrase_text import Text, WordedCorpus
-from scenetalk.formats.questions import AnswerChoice, question_files, write_questions
+from scenetalk.formats.span_questions.writer import AnswerChoice, question_files, write_questions
+from scenetalk.questions.generate import ENOUGH_KINDS, Questioner, read_wording
 
 PATH = click.Path(path_type=Path)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from paraphrase_ui.study.plan import QUESTIONS
+from paraphrase_ui.study import QUESTIONS
 from scenetalk.commands.study.plan import freeze, plan_options
 from scenetalk.corpus.reader import Corpus
 

@@ -1,6 +1,6 @@
 """scenetalk qa serve"""
 
-from paraphrase_ui.study.plan import QUESTIONS
+from paraphrase_ui.study import QUESTIONS
 from scenetalk.commands.study.serve import serve_command
 
 command = serve_command(

@@ -1,6 +1,6 @@
 """scenetalk qa status"""
 
-from paraphrase_ui.study.plan import QUESTIONS
+from paraphrase_ui.study import QUESTIONS
 from scenetalk.commands.study.status import status_command
 
 command = status_command(

@@ -11,11 +11,10 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from ontology.records import InputError, parse_record
-from paraphrase_ui.study.plan import ROUND_NAMES, Job, Plan, Rules, Terms, Time, draw_queue, money, price
-from paraphrase_ui.study.status import study_status
+from paraphrase_ui.study import ROUND_NAMES, Job, Plan, Rules, Terms, Time, draw_queue, money, price, study_status
+from scenetalk.corpus.building.summary import counted
+from scenetalk.corpus.collected.study import dialog_ids, dialog_time, introduction_time, open_study
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.summary import counted
-from scenetalk.study import dialog_ids, dialog_time, introduction_time, open_study
 
 # Prolific's terms: its fee by kind of customer, before tax, and the least that it lets a study pay for an hour.
 PROLIFIC_FEES = {"academic": 0.333, "corporate": 0.428}

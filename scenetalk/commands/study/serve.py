@@ -11,14 +11,18 @@ import click
 from waitress.server import create_server
 
 from ontology.records import InputError
-from paraphrase_ui.site.app import MOST_REQUEST_BYTES, create_app
-from paraphrase_ui.site.content import default_files, read_content
-from paraphrase_ui.site.context import Site
-from paraphrase_ui.study.plan import ROUND_NAMES, Job
+from paraphrase_ui.site import MOST_REQUEST_BYTES, Site, create_app, default_files, read_content
+from paraphrase_ui.study import ROUND_NAMES, Job
+from scenetalk.corpus.building.summary import counted
+from scenetalk.corpus.collected.study import (
+    has_second_round,
+    open_rehearsal,
+    open_study,
+    queue_without_a_plan,
+    study_folder,
+)
 from scenetalk.corpus.files import atomic_write
 from scenetalk.corpus.reader import Corpus
-from scenetalk.corpus.summary import counted
-from scenetalk.study import has_second_round, open_rehearsal, open_study, queue_without_a_plan, study_folder
 
 PROLIFIC_QUERY = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 MOST_HEADER_BYTES = 32 * 1024

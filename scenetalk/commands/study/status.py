@@ -11,14 +11,11 @@ from rich.console import Console
 from rich.table import Table
 
 from ontology.records import InputError
-from paraphrase_ui.questions.pruning import QuestionFigures
-from paraphrase_ui.questions.work import QuestionWork
-from paraphrase_ui.study.payments import due_lists, issue_lists
-from paraphrase_ui.study.plan import ROUND_NAMES, Job, money
-from paraphrase_ui.study.status import Status, study_status
+from paraphrase_ui.questions import QuestionFigures, QuestionWork
+from paraphrase_ui.study import ROUND_NAMES, Job, Status, due_lists, issue_lists, money, study_status
+from scenetalk.corpus.collected.study import open_study, study_folder
 from scenetalk.corpus.files import atomic_write
 from scenetalk.corpus.reader import Corpus
-from scenetalk.study import open_study, study_folder
 
 WIDTH = 132  # a narrower terminal wraps the lines, where a narrower table would cut the ids short
 

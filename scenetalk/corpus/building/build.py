@@ -17,6 +17,9 @@ from ontology.arrangement import Arrangement
 from ontology.dialog import Dialog
 from ontology.domain import Domain
 from ontology.records import InputError, Record
+from scenetalk.corpus.building.resume import RENEWING_PICTURES, continued, has_begun
+from scenetalk.corpus.building.tasks import Done, Run, WorkUnit, hold_scene, make_dialogs, make_picture, make_scene
+from scenetalk.corpus.building.workers import Runner, open_workers
 from scenetalk.corpus.files import MARKER, PARTIAL, atomic_write, claim_folder, file_hash
 from scenetalk.corpus.manifest import (
     GENERATED_FOLDERS,
@@ -30,11 +33,8 @@ from scenetalk.corpus.manifest import (
     image_file,
 )
 from scenetalk.corpus.reader import Corpus, NewerFormat, read_record, started_recipe
-from scenetalk.corpus.recipes import Order, content_of, has_hash
-from scenetalk.corpus.resume import RENEWING_PICTURES, continued, has_begun
-from scenetalk.corpus.tasks import Done, Run, Task, hold_scene, make_dialogs, make_picture, make_scene
+from scenetalk.corpus.recipe.request import BuildRequest, content_of, has_hash
 from scenetalk.corpus.versions import Stage, other_versions
-from scenetalk.corpus.workers import Runner, open_workers
 
 LOCK = ".lock"
 SCHEMAS: dict[str, type[Record]] = {
@@ -53,15 +53,15 @@ class _Made:
     refusals: list[str] = field(default_factory=list)  # one for each stage with files that could not be mended
 
 
-def build(out: Path, order: Order, workers: int = 1, scheduler: str | None = None) -> Corpus:
+def build(out: Path, request: BuildRequest, workers: int = 1, scheduler: str | None = None) -> Corpus:
     with _explaining_a_full_disk(out), open_workers(workers, scheduler) as runner, _locked(out):
         finished = read_record(Manifest, out / MANIFEST) if (out / MANIFEST).exists() else None
-        order = _take_over(out, order, finished)
-        with _under_way(out, order.recipe, finished) as run:
-            made = _Made(_write_given(out, order, finished))
-            _run_stages(run, order.recipe, finished, runner, made)
+        request = _take_over(out, request, finished)
+        with _under_way(out, request.recipe, finished) as run:
+            made = _Made(_write_given(out, request, finished))
+            _run_stages(run, request.recipe, finished, runner, made)
             files = dict(sorted(made.files.items()))
-            manifest = Manifest(**dict(order.recipe), views=made.views, digests=digests(files), files=files)
+            manifest = Manifest(**dict(request.recipe), views=made.views, digests=digests(files), files=files)
             _remove_partial_files(out)  # those of cluster workers that died
             atomic_write(out / MANIFEST, _pretty(manifest.model_dump(mode="json")))
     if made.refusals:
@@ -112,12 +112,12 @@ def _locked(out: Path) -> Iterator[None]:
         yield
 
 
-def _take_over(out: Path, order: Order, finished: Manifest | None) -> Order:
+def _take_over(out: Path, request: BuildRequest, finished: Manifest | None) -> BuildRequest:
     earlier = started_recipe(out)
     if earlier is None and any((out / folder).exists() for folder in GENERATED_FOLDERS):
         raise InputError(f"{out}: has lost its {MANIFEST}, so its files cannot be trusted; name a new folder")
     _remove_partial_files(out)
-    return order if earlier is None else continued(out, earlier, finished, order)
+    return request if earlier is None else continued(out, earlier, finished, request)
 
 
 def _remove_partial_files(out: Path) -> None:
@@ -126,13 +126,13 @@ def _remove_partial_files(out: Path) -> None:
             shutil.rmtree(leftover)
 
 
-def _write_given(out: Path, order: Order, finished: Manifest | None) -> dict[str, str]:
+def _write_given(out: Path, request: BuildRequest, finished: Manifest | None) -> dict[str, str]:
     schemas = {
         f"schemas/{name}.schema.json": _pretty(record.model_json_schema())
         for name, record in SCHEMAS.items()
-        if record is not Arrangement or order.recipe.has_arrangements
+        if record is not Arrangement or request.recipe.has_arrangements
     }
-    given, recorded = {**order.files, **schemas}, (finished.files if finished else {}) | order.recipe.inputs
+    given, recorded = {**request.files, **schemas}, (finished.files if finished else {}) | request.recipe.inputs
     for name, source in given.items():
         if not (has_hash(out / name, recorded[name]) if name in recorded else (out / name).exists()):
             atomic_write(out / name, content_of(source))
@@ -143,17 +143,17 @@ def _run_stages(run: Run, recipe: Recipe, finished: Manifest | None, runner: Run
     def recorded(*names: str) -> dict[str, str]:
         return {name: finished.files[name] for name in names if finished and name in finished.files}
 
-    def scene_task(scene: PlannedScene) -> Task:
+    def scene_task(scene: PlannedScene) -> WorkUnit:
         return partial(make_scene, run, scene, recorded(*finished.scene_files(scene.id)) if finished else {})
 
-    def picture_task(scene: PlannedScene, view: str) -> Task:
+    def picture_task(scene: PlannedScene, view: str) -> WorkUnit:
         return partial(
             make_picture, run, scene, view, recorded(image_file("pictures", view), image_file("depth", view))
         )
 
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as progress:
 
-        def run_stage(stage: Stage, sized_tasks: Iterable[tuple[Task, int]], title: str = "") -> list[Done]:
+        def run_stage(stage: Stage, sized_tasks: Iterable[tuple[WorkUnit, int]], title: str = "") -> list[Done]:
             tasks = list(sized_tasks)
             bar = progress.add_task(title or stage.capitalize(), total=sum(size for _, size in tasks))
             results = []

@@ -10,15 +10,15 @@ from ontology.domain import Domain
 from ontology.records import InputError, parse_record
 from ontology.streams import stream_seed
 from ontology.view import View
-from scenegen.studio import Scene, SceneSettings, Shot, Studio
-from scenetalk.corpus.held_out import stock_rules
+from scenegen import Scene, SceneSettings, Shot, Studio
 from scenetalk.corpus.manifest import MANIFEST, PlannedScene, Recipe
+from scenetalk.corpus.recipe.held_out import stock_rules
 from simulator import DialogSettings, Simulator, can_talk_about
 
 MAX_DRAWS = 8
 
 
-class Workshop:
+class CorpusGenerator:
     """It keeps the latest scene, so ask for a scene's pictures or dialogs together. Each thread needs its own."""
 
     def __init__(self, recipe: Recipe, domains: Mapping[str, Domain], folders: Mapping[str, Path]) -> None:

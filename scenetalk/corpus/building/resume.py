@@ -15,7 +15,7 @@ from ontology.domain import BUILT_IN, Domain
 from ontology.records import InputError
 from scenetalk.corpus.manifest import DIGESTED_FOLDERS, Manifest, Recipe, domain_file, scene_file, source_folder
 from scenetalk.corpus.reader import read_record
-from scenetalk.corpus.recipes import Order, Source, has_hash
+from scenetalk.corpus.recipe.request import BuildRequest, Source, has_hash
 from scenetalk.corpus.versions import (
     STAGE_VERSIONS,
     Stage,
@@ -31,10 +31,10 @@ RENEWING_PICTURES = "or delete pictures/ and depth/ to have all of them made ane
 SETTINGS_KEYS: dict[Stage, str] = {"scenes": "scene", "dialogs": "dialog", "pictures": "picture"}
 
 
-def continued(out: Path, earlier: Recipe, finished: Manifest | None, order: Order) -> Order:
+def continued(out: Path, earlier: Recipe, finished: Manifest | None, request: BuildRequest) -> BuildRequest:
     """The earlier recipe, with pictures if those are being added. This refuses before anything is written."""
-    _refuse_another_request(out, earlier, order)
-    picture = order.recipe.picture if earlier.picture is None else earlier.picture
+    _refuse_another_request(out, earlier, request)
+    picture = request.recipe.picture if earlier.picture is None else earlier.picture
     recipe = Recipe(**{name: getattr(earlier, name) for name in Recipe.model_fields} | {"picture": picture})
     versions = recipe.versions
     for stage in STAGE_VERSIONS:
@@ -44,9 +44,9 @@ def continued(out: Path, earlier: Recipe, finished: Manifest | None, order: Orde
                 way_out = RENEWING_PICTURES if stage == "pictures" else "or name a new folder"
                 raise InputError(f"{out}: cannot be finished, as {other_versions(versions, stage)}, {way_out}")
             versions = with_current(versions, stage)
-    files = {name: source for name, source in order.files.items() if name not in order.recipe.inputs}
-    files |= {name: _whole_input(out, recipe, order, name) for name in recipe.inputs}
-    return replace(order, recipe=recipe.model_copy(update={"versions": versions}), files=files)
+    files = {name: source for name, source in request.files.items() if name not in request.recipe.inputs}
+    files |= {name: _whole_input(out, recipe, request, name) for name in recipe.inputs}
+    return replace(request, recipe=recipe.model_copy(update={"versions": versions}), files=files)
 
 
 def has_begun(out: Path, stage: Stage) -> bool:
@@ -66,8 +66,8 @@ def _has_new_work(out: Path, recipe: Recipe, finished: Manifest | None, stage: S
     return not all((out / name).exists() for name in names)
 
 
-def _whole_input(out: Path, recipe: Recipe, order: Order, name: str) -> Source:
-    for source in (out / name, *_given_as(order, name)):
+def _whole_input(out: Path, recipe: Recipe, request: BuildRequest, name: str) -> Source:
+    for source in (out / name, *_given_as(request, name)):
         if has_hash(source, recipe.inputs[name]):
             return source
     raise InputError(
@@ -76,27 +76,27 @@ def _whole_input(out: Path, recipe: Recipe, order: Order, name: str) -> Source:
     )
 
 
-def _given_as(order: Order, name: str) -> Iterator[Source]:
+def _given_as(request: BuildRequest, name: str) -> Iterator[Source]:
     """What we would keep under that name, and the domain's own file, which format 1 kept whole."""
-    if name in order.files:
-        yield order.files[name]
-    for domain, folder in order.folders.items():
+    if name in request.files:
+        yield request.files[name]
+    for domain, folder in request.folders.items():
         if name.startswith(f"{source_folder(domain)}/"):
             yield folder / name.removeprefix(f"{source_folder(domain)}/")
 
 
-def _refuse_another_request(out: Path, earlier: Recipe, order: Order) -> None:
-    theirs, ours = _request(earlier), _request(order.recipe)
+def _refuse_another_request(out: Path, earlier: Recipe, request: BuildRequest) -> None:
+    theirs, ours = _request(earlier), _request(request.recipe)
     for stage, key in SETTINGS_KEYS.items():
         if theirs[key] is not None and ours[key] is not None:
-            chosen, known = order.chosen.get(key, set()), theirs[key].keys() & ours[key].keys()
+            chosen, known = request.chosen.get(key, set()), theirs[key].keys() & ours[key].keys()
             # Another version of a stage has other keys and defaults, so only what the user chose can be compared.
             compared = sorted(known | chosen if is_current(earlier.versions, stage) else known & chosen)
             theirs[key], ours[key] = ({name: each[key].get(name) for name in compared} for each in (theirs, ours))
     their_pictures, our_pictures = theirs.pop("picture"), ours.pop("picture")
     differences = list(_differences("", theirs, ours))
-    if earlier.settings.domains == order.recipe.settings.domains:
-        differences += [f"{name} has changed" for name in _changed_inputs(out, earlier, order)]
+    if earlier.settings.domains == request.recipe.settings.domains:
+        differences += [f"{name} has changed" for name in _changed_inputs(out, earlier, request)]
     if differences:
         cause = "; ".join(differences[:DIFFERENCES_NAMED])
         raise InputError(f"{out}: holds another corpus ({cause}); repeat its settings, or name a new folder")
@@ -123,20 +123,20 @@ def _shown(value: object) -> str:
     return "unset" if value is None else "set" if isinstance(value, dict) else orjson.dumps(value).decode()
 
 
-def _changed_inputs(out: Path, earlier: Recipe, order: Order) -> Iterator[str]:
+def _changed_inputs(out: Path, earlier: Recipe, request: BuildRequest) -> Iterator[str]:
     """Of the user's own files. A built-in domain and the neutral grammar change with the release."""
-    built_in = tuple(f"{source_folder(name)}/" for name, at in order.folders.items() if at.is_relative_to(BUILT_IN))
-    derived = tuple(map(domain_file, order.domains))
-    for name in earlier.inputs | order.recipe.inputs:
+    built_in = tuple(f"{source_folder(name)}/" for name, at in request.folders.items() if at.is_relative_to(BUILT_IN))
+    derived = tuple(map(domain_file, request.domains))
+    for name in earlier.inputs | request.recipe.inputs:
         if name.startswith(built_in) or name in derived:
             continue
-        given = list(_given_as(order, name))
+        given = list(_given_as(request, name))
         if name in earlier.inputs:
             if not any(has_hash(source, earlier.inputs[name]) for source in given):
                 yield name
-        elif not order.folders or any(isinstance(source, Path) and source.exists() for source in given):
+        elif not request.folders or any(isinstance(source, Path) and source.exists() for source in given):
             yield name  # new, and not merely our name for a trimmed catalog
-    if not order.folders:  # imported, so the catalog is in the domain's record alone
-        for name, domain in zip(derived, order.domains.values(), strict=True):
+    if not request.folders:  # imported, so the catalog is in the domain's record alone
+        for name, domain in zip(derived, request.domains.values(), strict=True):
             if has_hash(out / name, earlier.inputs.get(name)) and read_record(Domain, out / name).items != domain.items:
                 yield name

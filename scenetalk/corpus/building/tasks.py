@@ -18,7 +18,8 @@ from ontology.arrangement import Arrangement
 from ontology.domain import Domain
 from ontology.records import InputError, parse_record
 from ontology.view import View
-from scenegen.studio import PictureSettings, Scene, Shot
+from scenegen import PictureSettings, Scene, Shot
+from scenetalk.corpus.building.generator import CorpusGenerator
 from scenetalk.corpus.files import atomic_write, file_hash, record_line
 from scenetalk.corpus.manifest import (
     MANIFEST,
@@ -34,7 +35,6 @@ from scenetalk.corpus.manifest import (
 )
 from scenetalk.corpus.reader import read_record
 from scenetalk.corpus.versions import is_current, other_versions, stage_differences
-from scenetalk.corpus.workshop import Workshop
 
 
 class Run(NamedTuple):
@@ -50,7 +50,7 @@ class Done(NamedTuple):
     unmended: tuple[str, ...] = ()  # missing or damaged, and not what we would make
 
 
-Task = Callable[[], Done]
+WorkUnit = Callable[[], Done]
 Hashes = Mapping[str, str]
 
 
@@ -80,17 +80,17 @@ class _Files:
 
 
 def make_scene(run: Run, planned: PlannedScene, recorded: Hashes) -> Done:
-    workshop, files = _workshop(run, threading.get_ident()), _Files(run, recorded)
+    generator, files = _generator(run, threading.get_ident()), _Files(run, recorded)
     name, arrangement = scene_file(planned.id), arrangement_file(planned.id)
-    if workshop.recipe.settings.scene is None:  # imported
+    if generator.recipe.settings.scene is None:  # imported
         return files.done(_views(run, planned).views)
 
-    if files.lack(name) or (workshop.recipe.has_arrangements and files.lack(arrangement)):
-        draw, shots = workshop.shoot(planned)
+    if files.lack(name) or (generator.recipe.has_arrangements and files.lack(arrangement)):
+        draw, shots = generator.shoot(planned)
         for shot in shots:
             files.write(image_file("masks", shot.view.id), _png(shot.mask))
-        if workshop.recipe.has_arrangements:
-            files.write(arrangement, record_line(workshop.scene(planned, draw).arrangement))
+        if generator.recipe.has_arrangements:
+            files.write(arrangement, record_line(generator.scene(planned, draw).arrangement))
         views = tuple(shot.view for shot in shots)
         files.write(name, record_line(SceneViews(draw=draw, views=views)))
         return files.done(views)
@@ -105,10 +105,10 @@ def make_scene(run: Run, planned: PlannedScene, recorded: Hashes) -> Done:
 def make_dialogs(run: Run, planned: PlannedScene, name: str, ids: range, recorded: Hashes) -> Done:
     files = _Files(run, recorded)
     if files.lack(name):
-        workshop = _workshop(run, threading.get_ident())
-        if is_current(workshop.recipe.versions, "dialogs"):  # another simulator may not even know the stored grammar
+        generator = _generator(run, threading.get_ident())
+        if is_current(generator.recipe.versions, "dialogs"):  # another simulator may not even know the stored grammar
             with _collector_paused():
-                dialogs = workshop.dialogs(planned, _views(run, planned).views, ids)
+                dialogs = generator.dialogs(planned, _views(run, planned).views, ids)
                 files.write(name, b"".join(map(record_line, dialogs)))
     return files.done()
 
@@ -122,7 +122,7 @@ def hold_scene(run: Run, planned: PlannedScene) -> Done:
 
 
 def make_picture(run: Run, planned: PlannedScene, view_id: str, recorded: Hashes) -> Done:
-    recipe = _workshop(run, threading.get_ident()).recipe
+    recipe = _generator(run, threading.get_ident()).recipe
     # The same versions on another processor give other last digits, which no label depends on.
     files = _Files(run, recorded, exact=bool(stage_differences(recipe.versions, "pictures")))
     settings = parse_record(PictureSettings, recipe.picture, f"{MANIFEST}: picture")
@@ -139,10 +139,10 @@ def make_picture(run: Run, planned: PlannedScene, view_id: str, recorded: Hashes
 
 def _scene(run: Run, planned: PlannedScene, stored: SceneViews) -> Scene:
     """As it is stored. Format 1 stores no arrangement, so there it is arranged again."""
-    workshop, arrangement = _workshop(run, threading.get_ident()), None
-    if workshop.recipe.has_arrangements:
+    generator, arrangement = _generator(run, threading.get_ident()), None
+    if generator.recipe.has_arrangements:
         arrangement = read_record(Arrangement, run.folder / arrangement_file(planned.id))
-    return workshop.scene(planned, stored.draw, arrangement)
+    return generator.scene(planned, stored.draw, arrangement)
 
 
 def _shot_again(scene: Scene, view: View) -> Shot:
@@ -156,7 +156,7 @@ def _hold_against_labels(run: Run, scene: Scene, view: View) -> None:
     with Image.open(run.folder / mask) as stored:
         same_mask = np.array_equal(shot.mask, np.asarray(stored))
     if not same_mask or [seen.item for seen in shot.view.objects] != [seen.item for seen in view.objects]:
-        versions = _workshop(run, threading.get_ident()).recipe.versions
+        versions = _generator(run, threading.get_ident()).recipe.versions
         raise InputError(
             f"{run.folder}: a picture would not fit {mask} and its labels, as {other_versions(versions, 'scenes')}"
         )
@@ -175,7 +175,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 @lru_cache(16)
-def _workshop(run: Run, thread: int) -> Workshop:
+def _generator(run: Run, thread: int) -> CorpusGenerator:
     """One for each thread, since a Dask worker may run several."""
     path = run.folder / UNFINISHED
     if not path.is_file() or file_hash(path) != run.recipe_hash:
@@ -183,7 +183,7 @@ def _workshop(run: Run, thread: int) -> Workshop:
     recipe = read_record(Recipe, path)
     names = recipe.settings.domains
     domains = {name: read_record(Domain, run.folder / domain_file(name)) for name in names}
-    return Workshop(recipe, domains, {name: run.folder / source_folder(name) for name in names})
+    return CorpusGenerator(recipe, domains, {name: run.folder / source_folder(name) for name in names})
 
 
 def _views(run: Run, planned: PlannedScene) -> SceneViews:

@@ -9,14 +9,14 @@ from functools import partial
 from importlib.util import find_spec
 
 from ontology.records import InputError
-from scenetalk.corpus.lifeline import follow_parent
-from scenetalk.corpus.tasks import Done, Task
+from scenetalk.corpus.building.lifeline import follow_parent
+from scenetalk.corpus.building.tasks import Done, WorkUnit
 from scenetalk.corpus.versions import current_versions, version_differences
 
 TASKS_IN_FLIGHT = 4096  # keeps a large cluster busy, and memory flat
 CONNECT_SECONDS = 10
 
-Runner = Callable[[Iterable[Task]], Iterator[Done]]  # gives results in the order of the tasks
+Runner = Callable[[Iterable[WorkUnit]], Iterator[Done]]  # gives results in the order of the tasks
 
 
 def open_workers(workers: int, scheduler: str | None) -> AbstractContextManager[Runner]:
@@ -25,11 +25,11 @@ def open_workers(workers: int, scheduler: str | None) -> AbstractContextManager[
     return _processes(workers) if workers > 1 else nullcontext(_run_here)
 
 
-def _run_here(tasks: Iterable[Task]) -> Iterator[Done]:
+def _run_here(tasks: Iterable[WorkUnit]) -> Iterator[Done]:
     return (task() for task in tasks)
 
 
-def _run_on(executor: Executor, tasks: Iterable[Task]) -> Iterator[Done]:
+def _run_on(executor: Executor, tasks: Iterable[WorkUnit]) -> Iterator[Done]:
     pending: deque[Future[Done]] = deque()
     for task in tasks:
         pending.append(executor.submit(task))
@@ -78,7 +78,7 @@ def _cluster(address: str) -> Iterator[Runner]:
             raise InputError("workers keep dying on one task; give them more memory and run again") from error
 
 
-def _run_on_cluster_worker(versions: Mapping[str, str], task: Task) -> Done:
+def _run_on_cluster_worker(versions: Mapping[str, str], task: WorkUnit) -> Done:
     """Checks again, since workers may join at any time."""
     from distributed import get_worker
 

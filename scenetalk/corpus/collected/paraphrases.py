@@ -5,9 +5,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ontology.records import InputError
-from paraphrase_ui.pairing import mismatch, pair
-from paraphrase_ui.store import Store, readable_store, writable_store
-from paraphrase_ui.tasks import dialog_key
+from paraphrase_ui import dialog_key
+from paraphrase_ui.storage import Store, mismatch, pair, readable_store, writable_store
 from scenetalk.corpus.files import claim_folder, is_empty
 from scenetalk.corpus.reader import Corpus
 

@@ -10,15 +10,24 @@ from pathlib import Path
 
 from ontology.dialog import Dialog
 from ontology.records import InputError
-from paraphrase_ui.questions.work import QuestionWork
-from paraphrase_ui.store import Store, writable_store
-from paraphrase_ui.study.ledger import Ledger
-from paraphrase_ui.study.materials import Material, Materials
-from paraphrase_ui.study.plan import MOST_DIALOGS, REWORDING, Job, Queued, Round, Time, draw_queue
-from paraphrase_ui.study.rewording import RewordingWork
-from paraphrase_ui.study.status import Status
-from paraphrase_ui.study.work import Work
-from scenetalk.corpus.paraphrases import PRIVATE_FILE, open_store, private_folder, read_store
+from paraphrase_ui.questions import QuestionWork
+from paraphrase_ui.storage import Store, writable_store
+from paraphrase_ui.study import (
+    MOST_DIALOGS,
+    REWORDING,
+    Job,
+    Ledger,
+    Material,
+    Materials,
+    Queued,
+    RewordingWork,
+    Round,
+    Status,
+    Time,
+    Work,
+    draw_queue,
+)
+from scenetalk.corpus.collected.paraphrases import PRIVATE_FILE, open_store, private_folder, read_store
 from scenetalk.corpus.reader import Corpus, read_shard
 
 CACHED_DIALOGS = 1024  # more than can be in hand at once

@@ -1,4 +1,4 @@
-"""A corpus as an export sees it: the same dialogs under the same ids, in the words that `--text` chooses."""
+"""A corpus in any wording: the same dialogs under the same ids, in the words that `--text` chooses."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,12 +7,11 @@ from typing import Literal, get_args
 
 from ontology.dialog import Dialog, Speaker, Turn, Utterance
 from ontology.records import InputError
+from paraphrase_ui import dialog_key
 from paraphrase_ui.checker import Checker
-from paraphrase_ui.store import Paraphrase
-from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import read_store
+from paraphrase_ui.storage import Paraphrase
+from scenetalk.corpus.collected.paraphrases import read_store
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.output import dialog_counts
 
 Text = Literal["best", "template", "human", "model"]
 Source = Literal["human", "model", "template"]
@@ -71,8 +70,10 @@ class WordedCorpus(Corpus):
                 yield _SourcedDialog.model_validate(dialog.model_dump()) if self._reworded else dialog
 
     def dialog_counts(self) -> dict[str, int]:
-        counts = self._dialog_counts if self.selective else dialog_counts(self)
-        return {split: counts[split] for split in self.splits}
+        if self.selective:
+            return {split: self._dialog_counts[split] for split in self.splits}
+        scenes = self.manifest.scenes
+        return {split: sum(scene.dialogs for scene in scenes if scene.split == split) for split in self.splits}
 
     def export_kind(self, name: str) -> str:
         """A selection does not share a folder with the whole, whose other files would stay behind."""

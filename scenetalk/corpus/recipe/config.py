@@ -9,8 +9,8 @@ from pydantic import Field
 from ontology.domain import built_in_domains
 from ontology.records import AnyRecord, InputError, Record, parse_record, read_toml
 from ontology.splits import HeldOut
-from scenegen.studio import PictureSettings, SceneSettings
-from scenetalk.corpus.presets import PRESETS
+from scenegen import PictureSettings, SceneSettings
+from scenetalk.corpus.recipe.presets import PRESETS
 from simulator import DialogSettings
 
 MAX_SCENES = 100_000

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from ontology.splits import SPLIT_SHARES, HeldOut
 from ontology.streams import stream
-from scenetalk.corpus.held_out import open_stores
 from scenetalk.corpus.manifest import PlannedScene, Settings
+from scenetalk.corpus.recipe.held_out import open_stores
 
 DIALOGS_PER_SCENE = 70  # as in SIMMC 2.0
 

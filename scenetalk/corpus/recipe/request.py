@@ -10,10 +10,8 @@ from typing import NamedTuple
 from ontology.domain import Domain, built_in_domains, find_domain, load_domain, toml_files
 from ontology.records import InputError, parse_record
 from ontology.view import View
-from scenegen.studio import PictureSettings, SceneSettings, Studio
-from scenetalk.corpus.config import MAX_SCENES, Config, DialogConfig
+from scenegen import PictureSettings, SceneSettings, Studio
 from scenetalk.corpus.files import file_hash, record_line
-from scenetalk.corpus.held_out import check_held_out, split_shares
 from scenetalk.corpus.manifest import (
     FORMAT,
     MANIFEST,
@@ -27,9 +25,11 @@ from scenetalk.corpus.manifest import (
     scene_file,
     source_folder,
 )
-from scenetalk.corpus.plan import default_scene_count, plan_imported_scenes, plan_scenes, scene_prefix
 from scenetalk.corpus.reader import Corpus, read_record, started_recipe
-from scenetalk.corpus.sources import kept_of
+from scenetalk.corpus.recipe.config import MAX_SCENES, Config, DialogConfig
+from scenetalk.corpus.recipe.held_out import check_held_out, split_shares
+from scenetalk.corpus.recipe.plan import default_scene_count, plan_imported_scenes, plan_scenes, scene_prefix
+from scenetalk.corpus.recipe.sources import kept_of
 from scenetalk.corpus.versions import current_versions, is_current
 from simulator import DialogSettings, can_talk_about
 from simulator.language import check_templates
@@ -38,7 +38,7 @@ Source = bytes | Path
 
 
 @dataclass(frozen=True)
-class Order:
+class BuildRequest:
     """A recipe, and the files that the corpus is given instead of generating them."""
 
     recipe: Recipe
@@ -66,7 +66,7 @@ def has_hash(source: Source, recorded: str | None) -> bool:
     return source.is_file() and file_hash(source) == recorded
 
 
-def order_from_config(config: Config, out: Path | None = None) -> Order:
+def request_from_config(config: Config, out: Path | None = None) -> BuildRequest:
     """If `out` holds a corpus of these domains, its copies are used, as another release may change or refuse them."""
     copies = _copies_in(out, config.domains) if out else {}
     kept = {copy.domain.name: copy.files for copy in copies.values()}
@@ -97,12 +97,12 @@ def order_from_config(config: Config, out: Path | None = None) -> Order:
     scenes = plan_scenes(config.seed, settings, stores, splits)
     recipe = _recipe(config.seed, settings, config.picture if config.images else None, files, scenes)
     stages = {"scene": config.scene, "dialog": config.dialog, "picture": config.picture}
-    return Order(recipe, files, domains, folders, {key: each.model_fields_set for key, each in stages.items()})
+    return BuildRequest(recipe, files, domains, folders, {key: each.model_fields_set for key, each in stages.items()})
 
 
-def order_from_views(
+def request_from_views(
     config: DialogConfig, domains: Mapping[str, Domain], views: Sequence[View], pictures: Mapping[str, Path]
-) -> Order:
+) -> BuildRequest:
     """For other people's scenes. Those with nothing to talk about are left out."""
     by_scene: dict[str, list[View]] = {}
     for view in views:
@@ -128,10 +128,10 @@ def order_from_views(
     kept = [view.id for scene in scenes for view in by_scene[scene.id] if view.id in pictures]
     files = inputs | {image_file("pictures", view_id): pictures[view_id] for view_id in kept}
     recipe = _recipe(config.seed, settings, None, inputs, scenes)
-    return Order(recipe, files, domains, {}, {"dialog": config.dialog.model_fields_set})
+    return BuildRequest(recipe, files, domains, {}, {"dialog": config.dialog.model_fields_set})
 
 
-def order_from_corpus(corpus: Corpus) -> Order:
+def request_from_corpus(corpus: Corpus) -> BuildRequest:
     """The corpus's own recipe and inputs, for the versions installed here. Dialogs of another version are left out."""
     manifest, settings, scenes = corpus.manifest, corpus.manifest.settings, corpus.manifest.scenes
     names = list(manifest.inputs)
@@ -154,7 +154,8 @@ def order_from_corpus(corpus: Corpus) -> Order:
     if manifest.picture is not None:
         picture = parse_record(PictureSettings, manifest.picture, f"{corpus.path / MANIFEST}: picture")
     recipe = _recipe(manifest.seed, settings, picture, {name: files[name] for name in manifest.inputs}, scenes)
-    return Order(recipe, files, corpus.domains, {name: corpus.path / source_folder(name) for name in settings.domains})
+    folders = {name: corpus.path / source_folder(name) for name in settings.domains}
+    return BuildRequest(recipe, files, corpus.domains, folders)
 
 
 def _recipe(

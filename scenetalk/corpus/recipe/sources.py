@@ -10,9 +10,7 @@ from urllib.parse import unquote
 from ontology.catalog import catalog_csv, read_catalog_table, unused_columns
 from ontology.domain import Domain, catalog_path, read_schema, refuse_links_out, toml_files
 from ontology.records import InputError
-from scenegen.looks.columns import Columns
-from scenegen.looks.composed import read_palette, read_shapes_file
-from scenegen.looks.gltf import check_gltf
+from scenegen.looks import Columns, check_gltf, read_palette, read_shapes_file
 
 TRIMMED_CATALOG = "catalog.csv"
 _CATALOG_KEY = re.compile(rb"""(?m)^((?:\xef\xbb\xbf)?[ \t]*["']?catalog["']?[ \t]*=)\s*("{3}|'{3}|"|')(?s:.*?)\2""")

@@ -7,7 +7,7 @@ from ontology.description import Description
 from ontology.domain import Domain
 from ontology.slots import Constraint, Slot
 from ontology.view import SeenObject
-from scenetalk.evaluation.check.verdict import Verdict, verdict
+from scenetalk.evaluation.check.truth import Truth, truth_of
 
 
 def last_word(value: str) -> str:
@@ -32,34 +32,34 @@ def values_of(item: Item, slot_name: str) -> tuple[str, ...]:
     return attribute if isinstance(attribute, tuple) else (str(attribute),)
 
 
-def look_verdict(domain: Domain, description: Description, seen: SeenObject) -> Verdict:
+def look_verdict(domain: Domain, description: Description, seen: SeenObject) -> Truth:
     item = domain.items[seen.item]
     said: dict[str, list[str]] = {}
     for slot_name, value in description.look:
         said.setdefault(slot_name, []).append(value)
-    result = Verdict.FITS
+    result = Truth.FITS
     for slot_name, values in said.items():
         result = min(result, _slot_verdict(domain.slots[slot_name], values, values_of(item, slot_name), seen.pose))
-        if result is Verdict.OUT:
+        if result is Truth.OUT:
             return result
 
     is_pair = any(map(domain.slots[domain.noun].is_pair, values_of(item, domain.noun)))
     if description.pair and not is_pair:
-        return Verdict.OUT
+        return Truth.OUT
     if is_pair and description.count == 1 and not description.pair and domain.noun not in said:
-        return Verdict.DOUBTFUL
+        return Truth.DOUBTFUL
     return result
 
 
-def _slot_verdict(slot: Slot, said: Sequence[str], values: Sequence[str], pose: str | None) -> Verdict:
+def _slot_verdict(slot: Slot, said: Sequence[str], values: Sequence[str], pose: str | None) -> Truth:
     if not values:
-        return Verdict.OUT
+        return Truth.OUT
     if slot.hidden_when and (pose is None or pose in slot.hidden_when):
-        return Verdict.DOUBTFUL
+        return Truth.DOUBTFUL
     if len(said) <= len(values) and all(names(slot, *both) for both in zip(said, values, strict=False)):
-        return Verdict.FITS
+        return Truth.FITS
     near = all(any(names(slot, word, value) or resembles(slot, word, value) for value in values) for word in said)
-    return verdict(fits=False, doubtful=near)
+    return truth_of(fits=False, doubtful=near)
 
 
 def meets(domain: Domain, item: Item, constraint: Constraint) -> bool:

@@ -11,7 +11,7 @@ from ontology.slots import Constraint
 from scenetalk.evaluation.check.attributes import meets, values_of
 from scenetalk.evaluation.check.mentions import same_objects
 from scenetalk.evaluation.check.resolver import Context, resolve
-from scenetalk.evaluation.check.verdict import Unsayable
+from scenetalk.evaluation.check.truth import Unsayable
 
 
 def as_constraint(value: SlotValue) -> Constraint | None:

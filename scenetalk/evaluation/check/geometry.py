@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ontology.description import End, Relation, Side
 from ontology.domain import Domain
 from ontology.view import Direction, Edge, SeenFixture, SeenObject, View
-from scenetalk.evaluation.check.verdict import Unsayable, Verdict, verdict
+from scenetalk.evaluation.check.truth import Truth, Unsayable, truth_of
 
 Axis = Literal["across", "upwards", "depth"]
 # For each end, the axis that counting runs along and whether it starts from the greatest coordinate.
@@ -78,17 +78,17 @@ def on_one_fixture(*objects: SeenObject) -> bool:
     return objects[0].fixture is not None and all(seen.fixture == objects[0].fixture for seen in objects)
 
 
-def fixture_verdict(domain: Domain, view: View, kind: str, seen: SeenObject) -> Verdict:
+def fixture_verdict(domain: Domain, view: View, kind: str, seen: SeenObject) -> Truth:
     holder = next((fixture for fixture in _fixtures(view) if fixture.id == seen.fixture), None)
     if holder is None:
-        return verdict(fits=False, doubtful=seen.fixture is not None)
-    return verdict(
+        return truth_of(fits=False, doubtful=seen.fixture is not None)
+    return truth_of(
         fits=holder.kind == kind and _in_sight(view, holder),
         doubtful=holder.kind == kind or holder.kind in domain.grammar.fixtures[kind].alike,
     )
 
 
-def landmark_verdict(view: View, kind: str, seen: SeenObject) -> Verdict:
+def landmark_verdict(view: View, kind: str, seen: SeenObject) -> Truth:
     landmarks = [each for each in _fixtures(view) if each.landmark and each.kind == kind and _in_sight(view, each)]
     if not landmarks:
         raise Unsayable(f"no {kind} is in sight")
@@ -99,7 +99,7 @@ def landmark_verdict(view: View, kind: str, seen: SeenObject) -> Verdict:
         math.hypot(max(least_x - x, 0, x - greatest_x), max(least_z - z, 0, z - greatest_z))
         for least_x, least_z, greatest_x, greatest_z in (landmark.footprint for landmark in landmarks)
     )
-    return verdict(fits=exact(distance) <= 2.2, doubtful=exact(distance) <= 3.2)
+    return truth_of(fits=exact(distance) <= 2.2, doubtful=exact(distance) <= 3.2)
 
 
 def _fixtures(view: View) -> tuple[SeenFixture, ...]:
@@ -112,7 +112,7 @@ def _in_sight(view: View, fixture: SeenFixture) -> bool:
     return bool(view.width and view.height and fixture.pixels >= exact(0.001 * view.width * view.height))
 
 
-def side_verdict(view: View, side: Side, seen: SeenObject) -> Verdict:
+def side_verdict(view: View, side: Side, seen: SeenObject) -> Truth:
     if view.width:
         left, right = 0, view.width
     else:
@@ -120,10 +120,10 @@ def side_verdict(view: View, side: Side, seen: SeenObject) -> Verdict:
         right = max(each.box.left + each.box.width for each in view.objects)
     centre = coordinate(seen, "across")
     from_edge = (centre - left if side == "left" else right - centre) / (right - left)
-    return verdict(fits=from_edge <= 0.38, doubtful=from_edge < 0.5)
+    return truth_of(fits=from_edge <= 0.38, doubtful=from_edge < 0.5)
 
 
-def relation_verdict(view: View, relation: Relation, seen: SeenObject, anchor: SeenObject) -> Verdict:
+def relation_verdict(view: View, relation: Relation, seen: SeenObject, anchor: SeenObject) -> Truth:
     match relation:
         case "left_of":
             return _beside(view, "left", seen, anchor, reach=2)
@@ -148,10 +148,10 @@ def lies(direction: Direction, seen: SeenObject, source: SeenObject) -> bool:
     return offset < 0 if direction in ("left", "up") else offset > 0
 
 
-def _beside(view: View, direction: Direction, seen: SeenObject, anchor: SeenObject, reach: float) -> Verdict:
+def _beside(view: View, direction: Direction, seen: SeenObject, anchor: SeenObject, reach: float) -> Truth:
     gap, wide = _gap(seen, anchor, "across"), _larger(seen, anchor, "across")
     if not (lies(direction, seen, anchor) and _gap(seen, anchor, "upwards") < 0 and gap <= exact(reach * wide)):
-        return Verdict.OUT
+        return Truth.OUT
     fits = (
         well_apart(seen, anchor, "across")
         and _line_up(seen, anchor, "upwards")
@@ -159,13 +159,13 @@ def _beside(view: View, direction: Direction, seen: SeenObject, anchor: SeenObje
         and gap <= exact(0.6 * wide)
         and not _anything_between(view, seen, anchor, "across", "upwards")
     )
-    return verdict(fits=fits, doubtful=True)
+    return truth_of(fits=fits, doubtful=True)
 
 
-def _stacked(view: View, direction: Direction, seen: SeenObject, anchor: SeenObject) -> Verdict:
+def _stacked(view: View, direction: Direction, seen: SeenObject, anchor: SeenObject) -> Truth:
     gap, tall = _gap(seen, anchor, "upwards"), _larger(seen, anchor, "upwards")
     if not (lies(direction, seen, anchor) and _gap(seen, anchor, "across") < 0 and gap <= 1.5 * tall):
-        return Verdict.OUT
+        return Truth.OUT
     fits = (
         well_apart(seen, anchor, "upwards")
         and _line_up(seen, anchor, "across")
@@ -174,7 +174,7 @@ def _stacked(view: View, direction: Direction, seen: SeenObject, anchor: SeenObj
         and gap <= exact(0.7 * tall)
         and not _anything_between(view, seen, anchor, "upwards", "across")
     )
-    return verdict(fits=fits, doubtful=True)
+    return truth_of(fits=fits, doubtful=True)
 
 
 def _anything_between(view: View, one: SeenObject, other: SeenObject, along: Axis, crosswise: Axis) -> bool:
@@ -186,14 +186,14 @@ def _anything_between(view: View, one: SeenObject, other: SeenObject, along: Axi
     )
 
 
-def _behind(back: SeenObject, front: SeenObject) -> Verdict:
+def _behind(back: SeenObject, front: SeenObject) -> Truth:
     further = exact(coordinate(back, "depth") - coordinate(front, "depth"))
     close_across = _gap(back, front, "across") <= 0.5 * _larger(back, front, "across")
     close_upwards = _gap(back, front, "upwards") <= _larger(back, front, "upwards")
     if not (further > 0.1 and close_across and close_upwards):
-        return Verdict.OUT
+        return Truth.OUT
     fits = 0.6 <= further <= 3 and _line_up(back, front, "across") and _gap(back, front, "upwards") < 0
-    return verdict(fits=fits, doubtful=True)
+    return truth_of(fits=fits, doubtful=True)
 
 
 def _gap(one: SeenObject, other: SeenObject, axis: Axis) -> int:

@@ -9,7 +9,7 @@ from ontology.dialog import Label, Mention, SlotValue, Turn, Utterance, span_of
 from ontology.domain import Domain
 from scenetalk.evaluation.check.mentions import same_objects
 from scenetalk.evaluation.check.resolver import Context, resolve
-from scenetalk.evaluation.check.verdict import Unsayable
+from scenetalk.evaluation.check.truth import Unsayable
 
 Slip = tuple[tuple[str, ...], tuple[str, ...]]  # the words for what was said, and for what was heard
 SIDES = ({"left", "right"}, {"left_of", "right_of"})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ontology.acts import Intent
 from ontology.description import Recall
 from ontology.dialog import Turn
-from scenetalk.evaluation.check.verdict import Verdict
+from scenetalk.evaluation.check.truth import Truth
 
 SEARCHES = (Intent.REQUEST_GET, Intent.INFORM_REFINE, Intent.INFORM_GET)
 
@@ -37,7 +37,7 @@ class History:
         """In the order first offered."""
         return list(dict.fromkeys(each for offer in self.offers for each in offer))
 
-    def recall(self, recall: Recall) -> dict[int, Verdict]:
+    def recall(self, recall: Recall) -> dict[int, Truth]:
         if recall == "shown":
             fitting, doubtful = self.offered(), self._mentioned(first_by="assistant")
         elif recall == "asked":
@@ -48,7 +48,7 @@ class History:
             doubtful = self._mentioned(first_by="assistant") + self._mentioned(first_by="user")
         else:
             fitting, doubtful = self._carted, []
-        return dict.fromkeys(doubtful, Verdict.DOUBTFUL) | dict.fromkeys(fitting, Verdict.FITS)
+        return dict.fromkeys(doubtful, Truth.DOUBTFUL) | dict.fromkeys(fitting, Truth.FITS)
 
     def _mentioned(self, first_by: str) -> list[int]:
         first: dict[int, str] = {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ontology.dialog import Mention, Utterance, span_of
 from scenetalk.evaluation.check.resolver import Context, is_ambiguous, related, resolve
-from scenetalk.evaluation.check.verdict import Unsayable, Verdict
+from scenetalk.evaluation.check.truth import Truth, Unsayable
 
 
 def same_objects(one: Sequence[int], other: Sequence[int]) -> bool:
@@ -70,7 +70,7 @@ def _faults(utterance: Utterance, mention: Mention, context: Context) -> Iterato
         elif not set(objects).isdisjoint(anchor.candidates):
             yield "is among the candidates of its own anchor"
         elif not all(
-            each in context.plain and related(description.relation, target, each, context) is Verdict.FITS
+            each in context.plain and related(description.relation, target, each, context) is Truth.FITS
             for target in objects
             for each in anchor.objects
         ):

@@ -10,7 +10,7 @@ from ontology.view import SeenObject, View
 from scenetalk.evaluation.check import geometry
 from scenetalk.evaluation.check.attributes import look_verdict
 from scenetalk.evaluation.check.history import History
-from scenetalk.evaluation.check.verdict import Unsayable, Verdict
+from scenetalk.evaluation.check.truth import Truth, Unsayable
 
 PARTS = ("look", "fixture", "landmark", "side", "end", "rank", "relation", "anchor", "history", "pointing")
 
@@ -65,10 +65,10 @@ def resolve(description: Description, context: Context) -> list[int]:
         verdicts = {further: verdicts[further]}
     else:
         verdicts = _placed(description, verdicts, context)
-    if doubtful := [each for each, verdict in verdicts.items() if verdict is Verdict.DOUBTFUL]:
+    if doubtful := [each for each, verdict in verdicts.items() if verdict is Truth.DOUBTFUL]:
         raise Unsayable(f"people could disagree about {doubtful}")
 
-    fitting = [each for each, verdict in verdicts.items() if verdict is Verdict.FITS]
+    fitting = [each for each, verdict in verdicts.items() if verdict is Truth.FITS]
     if description.end:
         fitting = _counted(description, description.end, fitting, context)
     elif description.rank:
@@ -101,7 +101,7 @@ def _check_form(description: Description, domain: Domain) -> None:
         raise Unsayable("a rank counts from an end, or picks one of the objects shown")
 
 
-def _start(description: Description, context: Context) -> tuple[dict[int, Verdict], bool]:
+def _start(description: Description, context: Context) -> tuple[dict[int, Truth], bool]:
     """The objects that a description starts from, and whether they are simply all that are noticeable."""
     has, focus = parts(description), context.focus
     if description.history:
@@ -110,20 +110,20 @@ def _start(description: Description, context: Context) -> tuple[dict[int, Verdic
         elif description.pair and len(focus) != 1:
             raise Unsayable("a pronoun for a pair needs a focus of one object")
         else:
-            row = dict.fromkeys(focus, Verdict.FITS)
+            row = dict.fromkeys(focus, Truth.FITS)
         return {each: known for each, known in row.items() if not context.among or each in context.among}, False
     if context.among:
         unseen = [each for each in context.among if each not in context.noticeable]
         if unseen and has not in ({"look"}, {"pointing"}):
             raise Unsayable(f"it chooses among objects of which {unseen} cannot be seen")
-        return dict.fromkeys(context.among, Verdict.FITS), False
+        return dict.fromkeys(context.among, Truth.FITS), False
     if has == {"look"}:
         from_focus = any(look_verdict(context.domain, description, context.objects[each]) for each in focus)
     elif has == {"side"}:
         from_focus = len(focus) == 2 and all(each in context.noticeable for each in focus)
     else:
         from_focus = description.pointing and bool(focus)
-    return dict.fromkeys(focus if from_focus else context.noticeable, Verdict.FITS), not from_focus
+    return dict.fromkeys(focus if from_focus else context.noticeable, Truth.FITS), not from_focus
 
 
 def _further(side: Side, two: Sequence[SeenObject]) -> int:
@@ -133,18 +133,18 @@ def _further(side: Side, two: Sequence[SeenObject]) -> int:
     return left.id if side == "left" else right.id
 
 
-def _placed(description: Description, verdicts: Mapping[int, Verdict], context: Context) -> dict[int, Verdict]:
+def _placed(description: Description, verdicts: Mapping[int, Truth], context: Context) -> dict[int, Truth]:
     """The verdicts after the conditions on where an object is."""
     view, anchors = context.view, anchors_of(description, context)
     says_where = parts(description) & {"fixture", "landmark", "side", "end", "relation"}
     placed = {}
     for each, so_far in verdicts.items():
-        if so_far is Verdict.OUT:
+        if so_far is Truth.OUT:
             continue
         if says_where and each not in context.noticeable:
             raise Unsayable(f"it says where object {each} is, which cannot be seen")
         seen = context.objects[each]
-        found: list[Verdict] = [so_far]
+        found: list[Truth] = [so_far]
         if description.fixture:
             found.append(geometry.fixture_verdict(context.domain, view, description.fixture, seen))
         if description.landmark:
@@ -169,9 +169,9 @@ def anchors_of(description: Description, context: Context) -> list[int]:
     return anchors
 
 
-def related(relation: Relation, target: int, anchor: int, context: Context) -> Verdict:
+def related(relation: Relation, target: int, anchor: int, context: Context) -> Truth:
     if target == anchor:
-        return Verdict.OUT
+        return Truth.OUT
     return geometry.relation_verdict(context.view, relation, context.objects[target], context.objects[anchor])
 
 

@@ -1,9 +1,9 @@
-"""What a condition makes of an object."""
+"""Whether a condition holds of an object, in three values."""
 
 from enum import IntEnum
 
 
-class Verdict(IntEnum):
+class Truth(IntEnum):
     """Ordered so that `min` joins conditions with "and", and `max` with "or"."""
 
     OUT = 0
@@ -15,7 +15,7 @@ class Unsayable(Exception):
     """A description that may not be said where it stands. The message says why."""
 
 
-def verdict(*, fits: bool, doubtful: bool) -> Verdict:
+def truth_of(*, fits: bool, doubtful: bool) -> Truth:
     if fits:
-        return Verdict.FITS
-    return Verdict.DOUBTFUL if doubtful else Verdict.OUT
+        return Truth.FITS
+    return Truth.DOUBTFUL if doubtful else Truth.OUT

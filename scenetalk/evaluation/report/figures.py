@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from scenetalk.evaluation.report.subject import Line, Subject, Talk
+from scenetalk.evaluation.report.subject import ShownUtterance, Subject, Talk
 from scenetalk.formats.output import Json
 
 SPEAKERS = ("user", "assistant")
@@ -41,7 +41,7 @@ def _figure_text(figure: float | None) -> str:
     return "unknown" if figure is None else f"{figure:,}" if isinstance(figure, int) else f"{figure:,.1f}"
 
 
-def coreference_distances(lines: list[Line]) -> Iterator[tuple[str, int]]:
+def coreference_distances(lines: list[ShownUtterance]) -> Iterator[tuple[str, int]]:
     """For each object that is mentioned again: by whom, and how many utterances back its latest mention lies."""
     latest: dict[int, int] = {}
     for position, line in enumerate(lines):
@@ -93,7 +93,7 @@ class Tally:
         dialogs = self.splits.total()
         utterances = sum(counts.total() for counts in self.words.values())
         dialogs_by_view = Counter(view for route in self.routes.elements() for view in route)
-        sizes = {view: len(stage.objects) for view in dialogs_by_view if (stage := self.subject.stage(view))}
+        sizes = {view: len(shown.objects) for view in dialogs_by_view if (shown := self.subject.shown_view(view))}
         in_view = Counter(
             fmean([sizes[view] for view in route])
             for route in self.routes.elements()

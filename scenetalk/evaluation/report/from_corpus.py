@@ -8,21 +8,20 @@ from functools import cache
 from ontology.dialog import Dialog, Turn, Utterance
 from ontology.domain import Domain
 from ontology.view import View
-from paraphrase_ui.tasks import frame_size
+from scenetalk.corpus.collected.worded import WordedCorpus, source_of
 from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.report.subject import (
     Attributes,
     Heard,
-    Line,
     Reference,
     Round,
-    Stage,
+    ShownUtterance,
+    ShownView,
     Subject,
     Talk,
     slot_label,
 )
 from scenetalk.formats.frames import attribute_text, condition_text, user_conditions
-from scenetalk.formats.paraphrase_text import WordedCorpus, source_of
 
 _WORD = re.compile(r"[\w-]+")
 
@@ -35,7 +34,7 @@ def corpus_subject(corpus: WordedCorpus) -> Subject:
         notes=corpus.provenance(),
         size=sum(corpus.dialog_counts().values()),
         talks=(_talk(dialog, templates) for dialog in corpus.dialogs()),
-        stage=cache(lambda view_id: stage_of(corpus.view(view_id))),
+        shown_view=cache(lambda view_id: shown_view_of(corpus.view(view_id))),
         picture=corpus.picture,
         items={name: items_of(domain) for name, domain in corpus.domains.items()},
     )
@@ -78,14 +77,14 @@ def misheard(said: str, heard: str) -> Heard:
     return Heard(heard, changed)
 
 
-def line_of(utterance: Utterance, values: list[str]) -> Line:
+def line_of(utterance: Utterance, values: list[str]) -> ShownUtterance:
     slots = [
         *values,
         *[f"{name.slot}?" for name in utterance.requested],
         *[slot_label(name.slot, "any") for name in utterance.dropped],
     ]
     source = source_of(utterance)
-    return Line(
+    return ShownUtterance(
         utterance.intent,
         utterance.text,
         utterance.objects,
@@ -101,11 +100,11 @@ def line_of(utterance: Utterance, values: list[str]) -> Line:
     )
 
 
-def stage_of(view: View) -> Stage:
+def shown_view_of(view: View) -> ShownView:
     objects = [
         (seen.id, seen.item, seen.box.left, seen.box.top, seen.box.width, seen.box.height) for seen in view.objects
     ]
-    return Stage(view.store, *frame_size(view), objects)
+    return ShownView(view.store, *view.frame_size, objects)
 
 
 def items_of(domain: Domain) -> dict[str, Attributes]:

@@ -9,8 +9,17 @@ from PIL import Image
 from pydantic import Field, field_validator
 
 from ontology.records import InputError, parse_record
-from scenetalk.evaluation.report.subject import Attributes, Line, Reference, Round, Stage, Subject, Talk, slot_label
-from scenetalk.formats.simmc_files import Foreign, SceneFile, picture_name, read_json, read_record
+from scenetalk.evaluation.report.subject import (
+    Attributes,
+    Reference,
+    Round,
+    ShownUtterance,
+    ShownView,
+    Subject,
+    Talk,
+    slot_label,
+)
+from scenetalk.formats.simmc.files import Foreign, SceneFile, picture_name, read_json, read_record
 
 MOST_BYTES = 512 * 2**20  # a training split is larger than any scene or catalog file
 SCENE_SUFFIX, CATALOG_SUFFIX = "_scene.json", "_prefab_metadata_all.json"
@@ -68,8 +77,8 @@ def simmc_subject(path: Path) -> Subject:
         return pictures.get(picture_name(view))
 
     @cache
-    def stage(view: str) -> Stage | None:
-        return _stage(scenes[view], picture(view)) if view in scenes else None
+    def shown_view(view: str) -> ShownView | None:
+        return _shown_view(scenes[view], picture(view)) if view in scenes else None
 
     return Subject(
         kind="file",
@@ -80,7 +89,7 @@ def simmc_subject(path: Path) -> Subject:
             _talk(parse_record(_Dialog, dialog, f"{path}: dialogue_data.{number}"), split)
             for number, dialog in enumerate(dialogs)
         ),
-        stage=stage,
+        shown_view=shown_view,
         picture=picture,
         items={
             catalog.name.removesuffix(CATALOG_SUFFIX): _items(catalog)
@@ -103,13 +112,13 @@ def _talk(dialog: _Dialog, split: str) -> Talk:
     return Talk(dialog.dialogue_idx, dialog.domain, split, None, views, rounds)
 
 
-def _line(text: str | None, annotation: _Annotation, role: str) -> Line:
+def _line(text: str | None, annotation: _Annotation, role: str) -> ShownUtterance:
     attributes, candidates = annotation.act_attributes, annotation.disambiguation_candidates
     references = [Reference(None, None, role, attributes.objects, ())] if attributes.objects else []
     if candidates:
         references.append(Reference(None, None, "ambiguous", (), candidates))
     slots = [*_slot_labels(attributes.slot_values), *(f"{slot}?" for slot in attributes.request_slots)]
-    return Line(annotation.act, text, attributes.objects, references, slots, [], None)
+    return ShownUtterance(annotation.act, text, attributes.objects, references, slots, [], None)
 
 
 def _slot_labels(slot_values: Mapping[str, Any]) -> Iterator[str]:
@@ -126,7 +135,7 @@ def _text(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _stage(scene: Path, picture: Path | None) -> Stage:
+def _shown_view(scene: Path, picture: Path | None) -> ShownView:
     objects = []
     for placed in read_record(SceneFile, scene).scenes[0].objects:
         left, top, height, width = placed.bbox
@@ -134,10 +143,10 @@ def _stage(scene: Path, picture: Path | None) -> Stage:
     if picture is None:
         right = max((left + width for _, _, left, _, width, _ in objects), default=1)
         bottom = max((top + height for _, _, _, top, _, height in objects), default=1)
-        return Stage(None, right, bottom, objects)
+        return ShownView(None, right, bottom, objects)
     try:
         with Image.open(picture) as image:
-            return Stage(None, image.width, image.height, objects)
+            return ShownView(None, image.width, image.height, objects)
     except (OSError, Image.DecompressionBombError) as error:
         raise InputError(f"{picture}: not a whole picture; replace or remove it") from error
 

@@ -58,7 +58,7 @@ def _contents(subject: Subject, page_folder: Path) -> tuple[Json, Json]:
             noisy = noisy or any(each.heard for each in talk.rounds)
     figures = tally.figures()
     rows = _dealt(rows_by_view)
-    stages = {view: stage for view in shown_views if (stage := subject.stage(view))}
+    scenery = {view: shown_view for view in shown_views if (shown_view := subject.shown_view(view))}
     return figures, {
         "subject": subject,
         "figures": figures,
@@ -68,9 +68,9 @@ def _contents(subject: Subject, page_folder: Path) -> tuple[Json, Json]:
         "batch_size": BATCH,
         "batches": _batches(rows),
         "noisy": noisy,
-        "staged": bool(stages),
-        "scenery": _packed(_json({"views": stages, "items": subject.items})),
-        "pictures": copies({view: path for view in stages if (path := subject.picture(view))}, page_folder),
+        "staged": bool(scenery),
+        "scenery": _packed(_json({"views": scenery, "items": subject.items})),
+        "pictures": copies({view: path for view in scenery if (path := subject.picture(view))}, page_folder),
     }
 
 

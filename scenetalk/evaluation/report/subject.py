@@ -21,7 +21,7 @@ class Reference(NamedTuple):
     candidates: tuple[int, ...]
 
 
-class Line(NamedTuple):
+class ShownUtterance(NamedTuple):
     act: str | None
     text: str | None
     objects: tuple[int, ...] | None
@@ -54,8 +54,8 @@ class Scoring(NamedTuple):
 
 class Round(NamedTuple):
     view: str
-    user: Line
-    assistant: Line
+    user: ShownUtterance
+    assistant: ShownUtterance
     heard: Heard | None = None
     judgement: Scoring | None = None
 
@@ -80,7 +80,7 @@ class Talk(NamedTuple):
     played: Played | None = None
 
 
-class Stage(NamedTuple):
+class ShownView(NamedTuple):
     store: str | None
     width: int
     height: int
@@ -94,7 +94,7 @@ class Subject:
     notes: tuple[str, ...]
     size: int
     talks: Iterable[Talk]  # can be read once
-    stage: Callable[[str], Stage | None]
+    shown_view: Callable[[str], ShownView | None]
     picture: Callable[[str], Path | None]
     items: Mapping[str, Mapping[str, Attributes]]  # by domain, then item
 

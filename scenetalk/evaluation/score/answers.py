@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from scenetalk.evaluation.score.entries import STATE_KEYS, Form, Task
+from scenetalk.evaluation.score.entries import STATE_KEYS, BenchmarkTask, Form
 from scenetalk.evaluation.score.flat_text import slots_through_text
 
-FIELDS: dict[Task, tuple[str, ...]] = {
+FIELDS: dict[BenchmarkTask, tuple[str, ...]] = {
     "disambiguation": ("disambiguation_label",),
     "candidates": ("disambiguation_candidates",),
     "coref": ("objects",),
@@ -34,11 +34,11 @@ class State(NamedTuple):
     candidate: frozenset[str] = frozenset()
 
 
-def has_answer(fields: Mapping[str, Any], task: Task) -> bool:
+def has_answer(fields: Mapping[str, Any], task: BenchmarkTask) -> bool:
     return any(fields.get(key) is not None for key in FIELDS[task])
 
 
-def answer(fields: Mapping[str, Any], task: Task, forms: Collection[Form]) -> Any:
+def answer(fields: Mapping[str, Any], task: BenchmarkTask, forms: Collection[Form]) -> Any:
     """`forms` are those of both files: slot values are compared as finely as the coarser one can write them."""
     if not has_answer(fields, task):
         raise Unreadable(f"no {FIELDS[task][0]} can be read")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Task = Literal["disambiguation", "candidates", "coref", "dst", "response", "retrieval"]
+BenchmarkTask = Literal["disambiguation", "candidates", "coref", "dst", "response", "retrieval"]
 Form = Literal["json", "text", "reply"]
 TurnId = tuple[str, str]  # of the dialog and of the turn; as text, since files write 7 or "7"
 STATE_KEYS = ("act", "slot_values", "request_slots", "objects")

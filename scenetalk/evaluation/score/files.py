@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ontology.records import InputError, shallow
-from scenetalk.evaluation.score.entries import Entry, Task
+from scenetalk.evaluation.score.entries import BenchmarkTask, Entry
 from scenetalk.evaluation.score.flat_text import RESPONSE_START, STATE_START, is_flat_text, text_fields
 from scenetalk.evaluation.score.replies import reply_fields
 
@@ -20,7 +20,7 @@ REPLY_KEYS = ("reply", "prediction", "output", "response")
 CHAT_EXPORT_KEYS = {"dialog_id", "turn_id", "task", "images", "sources", "messages"}
 
 
-def read_entries(path: Path, task: Task) -> list[Entry]:
+def read_entries(path: Path, task: BenchmarkTask) -> list[Entry]:
     text = read_text(path)
     if re.match(r"\s*(\{|\[\s*[{\]])", text):
         return [entry for place, record in _records(text, path) for entry in _record_entries(record, place, task)]
@@ -86,7 +86,7 @@ def json_values(text: str, path: Path, decoder: json.JSONDecoder) -> Iterator[tu
         yield line, shallow(value, path)
 
 
-def _record_entries(record: object, place: str, task: Task) -> Iterator[Entry]:
+def _record_entries(record: object, place: str, task: BenchmarkTask) -> Iterator[Entry]:
     if not isinstance(record, dict):
         raise InputError(f"{place}: not a JSON object; write each dialog or turn as {{...}}")
     if record.keys() & TURN_LISTS:

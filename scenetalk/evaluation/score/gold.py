@@ -6,15 +6,15 @@ from pathlib import Path
 
 from ontology.acts import Intent
 from ontology.records import InputError
+from scenetalk.corpus.collected.worded import Text, WordedCorpus
 from scenetalk.evaluation.score.answers import FIELDS, has_answer
-from scenetalk.evaluation.score.entries import Entry, Task
+from scenetalk.evaluation.score.entries import BenchmarkTask, Entry
 from scenetalk.evaluation.score.files import dialog_entries, read_entries
 from scenetalk.evaluation.score.groups import turn_groups
-from scenetalk.formats.paraphrase_text import Text, WordedCorpus
-from scenetalk.formats.simmc_dialogs import dialog_json
-from scenetalk.formats.simmc_export import MASKED_SPLIT
-from scenetalk.formats.simmc_retrieval import ResponsePool
-from scenetalk.formats.simmc_values import SimmcCatalog
+from scenetalk.formats.simmc.dialog_writer import dialog_json
+from scenetalk.formats.simmc.export import MASKED_SPLIT
+from scenetalk.formats.simmc.retrieval import ResponsePool
+from scenetalk.formats.simmc.values import SimmcCatalog
 
 REMEDIES = {
     "disambiguation": "give a labelled dialog file or a corpus",
@@ -23,7 +23,7 @@ REMEDIES = {
 }
 
 
-def read_gold(path: Path, task: Task, split: str | None, text: Text) -> list[Entry]:
+def read_gold(path: Path, task: BenchmarkTask, split: str | None, text: Text) -> list[Entry]:
     if not path.is_dir():
         if split is not None or text != "best":
             raise InputError(f"--split and --text go with a corpus folder, and {path} is not one; leave them out")
@@ -39,7 +39,7 @@ def read_gold(path: Path, task: Task, split: str | None, text: Text) -> list[Ent
     return entries
 
 
-def scored_turns(gold: Sequence[Entry], task: Task, last_turn: bool, path: Path) -> list[int]:
+def scored_turns(gold: Sequence[Entry], task: BenchmarkTask, last_turn: bool, path: Path) -> list[int]:
     """Positions in `gold`."""
     if last_turn and any(entry.id is None for entry in gold):
         raise InputError(f"{path}: it does not say where dialogs end; for --last-turn give a dialog file")
@@ -81,7 +81,7 @@ def _needing_clarification(gold: Sequence[Entry]) -> set[int]:
     return unclear | closing if elsewhere and elsewhere <= unclear else unclear
 
 
-def _corpus_entries(corpus: WordedCorpus, split: str, task: Task) -> Iterator[Entry]:
+def _corpus_entries(corpus: WordedCorpus, split: str, task: BenchmarkTask) -> Iterator[Entry]:
     """As the SIMMC export states them. Its 2.0 labels only the matched turns, on which wording gives no hint."""
     catalogs = {name: SimmcCatalog(domain) for name, domain in corpus.domains.items()}
     responses = ((dialog.domain, turn.assistant) for dialog in corpus.dialogs(split) for turn in dialog.turns)

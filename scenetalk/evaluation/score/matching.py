@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ontology.records import InputError
 from scenetalk.evaluation.score.answers import FIELDS
-from scenetalk.evaluation.score.entries import Entry, Task, TurnId
+from scenetalk.evaluation.score.entries import BenchmarkTask, Entry, TurnId
 
 
 def match_turns(
-    gold: Sequence[Entry], predictions: Sequence[Entry], task: Task, path: Path
+    gold: Sequence[Entry], predictions: Sequence[Entry], task: BenchmarkTask, path: Path
 ) -> tuple[dict[int, Entry], list[Entry]]:
     """Predictions by position in `gold`, and those for turns that it lacks."""
     if any(entry.id is None for entry in (*gold, *predictions)):

@@ -13,7 +13,7 @@ from ontology.records import InputError
 from scenetalk.evaluation.score.answers import Unreadable
 from scenetalk.evaluation.score.files import json_values, read_text
 from scenetalk.evaluation.score.metrics import Figures, Rows, mean
-from scenetalk.formats.question_import import read_passages
+from scenetalk.formats.span_questions.reader import read_passages
 
 FIGURES = ("um", "sm", "em")
 DEEPEST_RANK = 20

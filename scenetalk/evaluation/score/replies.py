@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from ontology.records import InputError, shallow
-from scenetalk.evaluation.score.entries import STATE_KEYS, Task
+from scenetalk.evaluation.score.entries import STATE_KEYS, BenchmarkTask
 from scenetalk.model_server import answer_in
 
 _NUMBER = re.compile(r"(?<![\w.$])\d{1,9}(?!\w|\.\d)")
@@ -13,7 +13,7 @@ _NOTHING = re.compile(r"\b(none|nothing|no objects?)\b|\[\s*\]", re.IGNORECASE)
 _YES_OR_NO = re.compile(r"\b(yes|no)\b", re.IGNORECASE)
 
 
-def reply_fields(reply: str, task: Task) -> dict[str, Any]:
+def reply_fields(reply: str, task: BenchmarkTask) -> dict[str, Any]:
     """No fields if the reply does not answer the question."""
     answer = answer_in(reply).removeprefix("Assistant:").strip()
     match task:

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 
 from ontology.records import InputError
+from scenetalk.corpus.collected.worded import Text
 from scenetalk.evaluation.score import metrics
 from scenetalk.evaluation.score.answers import FIELDS, Unreadable, answer, has_answer
-from scenetalk.evaluation.score.entries import Entry, Form, Task
+from scenetalk.evaluation.score.entries import BenchmarkTask, Entry, Form
 from scenetalk.evaluation.score.files import read_entries
 from scenetalk.evaluation.score.gold import read_gold, scored_turns
 from scenetalk.evaluation.score.groups import HEADINGS, NO_MENTION
 from scenetalk.evaluation.score.matching import match_turns
-from scenetalk.formats.paraphrase_text import Text
 
 
 @dataclass(frozen=True)
 class Score:
-    task: Task
+    task: BenchmarkTask
     figures: metrics.Figures
     counts: dict[str, int]  # turns, missing, unreadable, unknown, skipped
     notes: tuple[str, ...]
@@ -33,7 +33,7 @@ class Score:
 
 
 def score(
-    task: Task,
+    task: BenchmarkTask,
     gold_path: Path,
     predictions_path: Path,
     *,
@@ -92,7 +92,7 @@ _NOTES = {
 }
 
 
-def _read_predictions(path: Path, task: Task) -> list[Entry]:
+def _read_predictions(path: Path, task: BenchmarkTask) -> list[Entry]:
     """A model's replies may all be nonsense and score nothing. Any other file without an answer is the wrong file."""
     entries = read_entries(path, task)
     if entries and not any(entry.form == "reply" or has_answer(entry.fields, task) for entry in entries):
@@ -100,7 +100,7 @@ def _read_predictions(path: Path, task: Task) -> list[Entry]:
     return entries
 
 
-def _metric(task: Task) -> metrics.Metric:
+def _metric(task: BenchmarkTask) -> metrics.Metric:
     if task == "response":
         from scenetalk.evaluation.score.bleu import RESPONSE  # NLTK is slow to import
 
@@ -110,7 +110,7 @@ def _metric(task: Task) -> metrics.Metric:
     )
 
 
-def _gold_answer(entry: Entry, task: Task, forms: Collection[Form]) -> Any:
+def _gold_answer(entry: Entry, task: BenchmarkTask, forms: Collection[Form]) -> Any:
     if task == "retrieval":
         match entry.fields:
             case {"gt_index": int(index), "retrieval_candidates": list(candidates)} if 0 <= index < len(candidates):

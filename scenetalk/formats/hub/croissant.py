@@ -7,7 +7,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from ontology.records import Record
-from scenetalk.formats.hub_tables import IMAGE
+from scenetalk.formats.hub.tables import IMAGE
 from scenetalk.formats.output import Json
 
 PARQUET = "application/x-parquet"

@@ -9,9 +9,10 @@ import jinja2
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from scenetalk.corpus.collected.worded import WordedCorpus
 from scenetalk.corpus.files import atomic_open, atomic_write, file_hash
-from scenetalk.formats.croissant import About, Shard, croissant
-from scenetalk.formats.hub_tables import SCHEMAS, SOURCED_SCHEMAS, dialog_row, item_row, view_row
+from scenetalk.formats.hub.croissant import About, Shard, croissant
+from scenetalk.formats.hub.tables import SCHEMAS, SOURCED_SCHEMAS, dialog_row, item_row, view_row
 from scenetalk.formats.output import (
     Exported,
     Json,
@@ -19,7 +20,6 @@ from scenetalk.formats.output import (
     view_ids,
     write_json,
 )
-from scenetalk.formats.paraphrase_text import WordedCorpus
 
 # Rows to a file and to a row group. A file of views with 1280x720 pictures stays under the Hub's 500 MB.
 FILE_ROWS = {"dialogs": 100_000, "views": 320, "items": 100_000}

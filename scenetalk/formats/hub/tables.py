@@ -7,10 +7,10 @@ from ontology.catalog import Item
 from ontology.dialog import Dialog, SlotName, Span, Utterance
 from ontology.slots import Attribute
 from ontology.view import View
+from scenetalk.corpus.collected.worded import source_field
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.frames import Condition, attribute_text, candidates
 from scenetalk.formats.output import Json
-from scenetalk.formats.paraphrase_text import source_field
 
 _TEXT, _INT, _FLOAT, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
 _IDS = pa.list_(_INT)

@@ -7,15 +7,25 @@ from pathlib import Path
 
 from ontology.dialog import Dialog
 from ontology.records import InputError
-from paraphrase_ui.files.corrections import Imported, store_versions, withdraw
-from paraphrase_ui.files.intake import Draft, Rejection, judge
-from paraphrase_ui.files.names import line_name, parse_line_name, parse_task_name
-from paraphrase_ui.files.results import Answer, Unreadable, read_results
-from paraphrase_ui.store import Paraphrase
-from paraphrase_ui.tasks import dialog_key
-from scenetalk.corpus.paraphrases import open_store
+from paraphrase_ui import dialog_key
+from paraphrase_ui.files import (
+    Answer,
+    Draft,
+    Imported,
+    Rejection,
+    Unreadable,
+    judge,
+    line_name,
+    parse_line_name,
+    parse_task_name,
+    read_results,
+    store_versions,
+    withdraw,
+)
+from paraphrase_ui.storage import Paraphrase
+from scenetalk.corpus.collected.paraphrases import open_store
+from scenetalk.corpus.collected.worded import dialog_checker
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.paraphrase_text import dialog_checker
 
 
 @dataclass

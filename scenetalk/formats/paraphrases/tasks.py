@@ -9,10 +9,17 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from paraphrase_ui.files import writers
-from paraphrase_ui.files.cards import task_cards
-from paraphrase_ui.files.pictures import blank_scene, marked_picture
-from paraphrase_ui.tasks import Task, frame_size, make_task
+from paraphrase_ui import Task, make_task
+from paraphrase_ui.files import (
+    Deck,
+    blank_scene,
+    fixed_file,
+    label_studio_tasks,
+    marked_picture,
+    sheet,
+    task_cards,
+    turkle_batch,
+)
 from scenetalk.corpus.files import atomic_write
 from scenetalk.corpus.manifest import digest
 from scenetalk.corpus.reader import Corpus
@@ -24,16 +31,16 @@ CACHED_PICTURES = 16
 
 
 class CardFormat(NamedTuple):
-    write: Callable[[Iterable[writers.Deck], str], bytes]
+    write: Callable[[Iterable[Deck], str], bytes]
     suffix: str
     companion: str  # its form, or its guide
     pictures_url: str
 
 
 CARD_FORMATS = {
-    "csv": CardFormat(writers.sheet, "csv", "instructions.txt", f"{PICTURES}/"),
-    "label-studio": CardFormat(writers.label_studio_tasks, "json", "config.xml", f"/data/local-files/?d={PICTURES}/"),
-    "turkle": CardFormat(writers.turkle_batch, "csv", "template.html", "http://127.0.0.1:8001/"),
+    "csv": CardFormat(sheet, "csv", "instructions.txt", f"{PICTURES}/"),
+    "label-studio": CardFormat(label_studio_tasks, "json", "config.xml", f"/data/local-files/?d={PICTURES}/"),
+    "turkle": CardFormat(turkle_batch, "csv", "template.html", "http://127.0.0.1:8001/"),
 }
 
 
@@ -73,7 +80,7 @@ def export_cards(corpus: Corpus, out: Path, sample: Collection[int] | None, name
     blank: set[str] = set()
     scene = lru_cache(CACHED_PICTURES)(lambda view_id: _scene(corpus, view_id))
 
-    def decks() -> Iterator[writers.Deck]:
+    def decks() -> Iterator[Deck]:
         for task in corpus_tasks(corpus, sample):
             counts[task.split] += 1
             blank.update(view.id for view in task.views if not view.picture)
@@ -88,7 +95,7 @@ def export_cards(corpus: Corpus, out: Path, sample: Collection[int] | None, name
     for number, batch in enumerate(iter(lambda: list(islice(remaining, DIALOGS_PER_FILE)), []), 1):
         contents = file_format.write(batch, f"{url.rstrip('/')}/" if url else file_format.pictures_url)
         atomic_write(out / f"tasks-{number:03d}.{file_format.suffix}", contents)
-    atomic_write(out / file_format.companion, writers.fixed_file(file_format.companion))
+    atomic_write(out / file_format.companion, fixed_file(file_format.companion))
     notes = [f"{len(blank):,} views have no picture, so workers would see only boxes."] if blank else []
     return Exported("dialogs", _by_split(corpus, counts), tuple(notes))
 
@@ -102,4 +109,4 @@ def _scene(corpus: Corpus, view_id: str) -> Image.Image:
         with Image.open(path) as picture:
             return picture.convert("RGB")
     view = corpus.view(view_id)
-    return blank_scene(frame_size(view), [seen.box for seen in view.objects])
+    return blank_scene(view.frame_size, [seen.box for seen in view.objects])

@@ -12,7 +12,7 @@ from ontology.catalog import Item
 from ontology.domain import Domain, Schema, built_in_domains, find_domain, read_grammar, read_schema
 from ontology.records import InputError
 from ontology.slots import Attribute, Slot, Term
-from scenetalk.formats.simmc_files import read_json
+from scenetalk.formats.simmc.files import read_json
 
 Entry = dict[str, Any]
 

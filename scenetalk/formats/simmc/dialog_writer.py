@@ -5,11 +5,11 @@ from typing import Literal
 
 from ontology.dialog import Dialog, Turn, Utterance
 from ontology.view import View
+from scenetalk.corpus.collected.worded import source_field
 from scenetalk.formats.frames import candidates, clear_objects, heard_field, requested_slots, user_conditions
 from scenetalk.formats.output import Json
-from scenetalk.formats.paraphrase_text import source_field
-from scenetalk.formats.simmc_scenes import scene_name
-from scenetalk.formats.simmc_values import SimmcCatalog
+from scenetalk.formats.simmc.scene_writer import scene_name
+from scenetalk.formats.simmc.values import SimmcCatalog
 
 Version = Literal["2.0", "2.1"]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ontology.dialog import Dialog
 from ontology.streams import stream
+from scenetalk.corpus.collected.worded import WordedCorpus
 from scenetalk.formats.output import (
     Exported,
     Json,
@@ -12,12 +13,11 @@ from scenetalk.formats.output import (
     empty_splits_note,
     write_json,
 )
-from scenetalk.formats.paraphrase_text import WordedCorpus
-from scenetalk.formats.simmc_dialogs import Version, dialog_json, masked_json
-from scenetalk.formats.simmc_files import picture_name
-from scenetalk.formats.simmc_retrieval import CANDIDATES, ResponsePool
-from scenetalk.formats.simmc_scenes import bbox_json, scene_json, scene_name
-from scenetalk.formats.simmc_values import SimmcCatalog
+from scenetalk.formats.simmc.dialog_writer import Version, dialog_json, masked_json
+from scenetalk.formats.simmc.files import picture_name
+from scenetalk.formats.simmc.retrieval import CANDIDATES, ResponsePool
+from scenetalk.formats.simmc.scene_writer import bbox_json, scene_json, scene_name
+from scenetalk.formats.simmc.values import SimmcCatalog
 
 MASKED_SPLIT = "teststd"
 PREFIXES = {"2.0": "simmc2_dials_dstc10", "2.1": "simmc2.1_dials_dstc11"}

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from ontology.dialog import Dialog, Utterance
 from ontology.streams import stream
+from scenetalk.corpus.collected.worded import Source, source_of
 from scenetalk.formats.output import Json
-from scenetalk.formats.paraphrase_text import Source, source_of
 
 CANDIDATES = 100
 

@@ -11,8 +11,8 @@ from PIL import Image
 from ontology.domain import Domain
 from ontology.records import InputError
 from ontology.view import Box, Edge, Point, SeenObject, View
-from scenetalk.formats.simmc_catalog import pose_of, read_catalogs
-from scenetalk.formats.simmc_files import TWIN_PREFIX, BboxFile, SceneContents, SceneFile, picture_name, read_record
+from scenetalk.formats.simmc.catalog import pose_of, read_catalogs
+from scenetalk.formats.simmc.files import TWIN_PREFIX, BboxFile, SceneContents, SceneFile, picture_name, read_record
 
 SCENE_SUFFIX = "_scene.json"
 # SIMMC gives no unit, and some of its stores are not in metres. No shop is this deep.

@@ -4,8 +4,8 @@ from typing import get_args
 
 from ontology.view import Direction, SeenObject, View
 from scenetalk.formats.output import Json
-from scenetalk.formats.simmc_files import TWIN_PREFIX, picture_name
-from scenetalk.formats.simmc_values import SimmcCatalog
+from scenetalk.formats.simmc.files import TWIN_PREFIX, picture_name
+from scenetalk.formats.simmc.values import SimmcCatalog
 
 
 def scene_name(view_id: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from ontology.catalog import Item
 from ontology.domain import Domain
 from scenetalk.formats.frames import Condition, by_slot, condition_text
-from scenetalk.formats.simmc_catalog import Entry, original_entry
+from scenetalk.formats.simmc.catalog import Entry, original_entry
 
 
 class SimmcCatalog:

@@ -9,8 +9,8 @@ from pydantic import AliasChoices, Field
 
 from ontology.questions import KINDS, Answer, Kind, Line, Passage, Question
 from ontology.records import InputError, parse_record
-from scenetalk.formats.questions import UTTERANCES, Context, context_of
-from scenetalk.formats.simmc_files import Foreign, read_json
+from scenetalk.formats.simmc.files import Foreign, read_json
+from scenetalk.formats.span_questions.writer import UTTERANCES, Context, context_of
 
 MAX_FILE_BYTES = 2**28
 _KIND_IN_ID = re.compile(rf"_({'|'.join(KINDS)})(?:_paraphrased)?$")

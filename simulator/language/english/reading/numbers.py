@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from ontology.quantities import Unit, is_currency, known_unit
+from ontology.spreadsheets.quantities import Unit, is_currency, known_unit
 from simulator.language.english.reading.words import Words
 
 _SMALL = (

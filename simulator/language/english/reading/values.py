@@ -7,8 +7,8 @@ from itertools import pairwise
 from ontology.dialog import SlotValue
 from ontology.domain import Domain
 from ontology.matching import word_values
-from ontology.quantities import known_unit
 from ontology.slots import Constraint
+from ontology.spreadsheets.quantities import known_unit
 from simulator.language.english.reading.cues import Cue, Reading
 from simulator.language.english.reading.lexicon import Sense
 from simulator.language.english.reading.words import SIGNS

@@ -7,9 +7,9 @@ from ontology.description import Description
 from ontology.dialog import Speaker, Utterance
 from ontology.domain import Domain
 from ontology.flow import Move, Reference
-from ontology.quantities import known_unit
 from ontology.records import InputError
 from ontology.slots import Attribute, Constraint, Slot
+from ontology.spreadsheets.quantities import known_unit
 from simulator.draws import any_of
 from simulator.language.english.writing.agreement import NUMBERS, ORDINALS, Noun, finish, listed, mark, with_article
 from simulator.language.grammar import Expander

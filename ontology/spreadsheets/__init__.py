@@ -1,0 +1,1 @@
+"""Tables and numbers, as people and their spreadsheets save them."""

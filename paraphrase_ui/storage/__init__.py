@@ -1,0 +1,4 @@
+"""Collected work on disk: what happened, the states that follow from it, and older formats."""
+
+from paraphrase_ui.storage.pairing import mismatch, pair
+from paraphrase_ui.storage.store import Paraphrase, Store, readable_store, writable_store

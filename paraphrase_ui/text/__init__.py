@@ -1,0 +1,1 @@
+"""What no route accepts in a line, whatever the line means."""

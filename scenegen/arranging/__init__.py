@@ -1,0 +1,1 @@
+"""What stands where in one scene."""

@@ -1,0 +1,9 @@
+"""What an item looks like: built-in shapes and materials, composed shapes, photos and glTF models."""
+
+from scenegen.looks.columns import Columns
+from scenegen.looks.composed import LONGEST, read_palette, read_shapes_file
+from scenegen.looks.files import file_inside
+from scenegen.looks.gltf import check_gltf
+from scenegen.looks.materials import parse_color
+from scenegen.looks.models import Looks
+from scenegen.looks.shapes import SHAPES, solids

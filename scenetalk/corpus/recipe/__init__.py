@@ -1,0 +1,1 @@
+"""From settings to a recipe: all that is decided and checked before a file is written."""

@@ -1,0 +1,1 @@
+"""A dataset folder for the Hugging Face Hub."""

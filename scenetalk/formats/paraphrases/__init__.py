@@ -1,0 +1,1 @@
+"""A corpus's paraphrase tasks as files, and their results read back."""

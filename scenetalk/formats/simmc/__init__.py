@@ -1,0 +1,1 @@
+"""The files of SIMMC 2.0 and 2.1, read and written."""

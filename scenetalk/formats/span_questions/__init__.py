@@ -1,0 +1,1 @@
+"""FriendsQA's and SQuAD's files."""

@@ -55,6 +55,11 @@ def browser(program):
         yield launched
 
 
+@pytest.fixture
+def page(browser):
+    return browser.new_page(offline=True, viewport={"width": 1440, "height": 900})
+
+
 def generated(run, folder, config):
     (folder / "config.toml").write_text(config)
     run("generate", folder / "corpus", "--config", folder / "config.toml", "--workers", 1)

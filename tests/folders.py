@@ -1,4 +1,4 @@
-"""Comparing corpus folders, and watching a run that writes one."""
+"""Where the tests' inputs lie, comparing corpus folders, and watching a run that writes one."""
 
 import json
 import os
@@ -10,9 +10,10 @@ from pathlib import Path
 from scenetalk.corpus.files import file_hash
 from scenetalk.corpus.manifest import GENERATED_FOLDERS, digests
 
-PIPELINE = Path(__file__).parents[1] / "pipeline.py"
-KIOSK = Path(__file__).parent / "kiosk"
-RELEASED = Path(__file__).parent / "released"
+ROOT = Path(__file__).parents[1]
+PIPELINE = ROOT / "pipeline.py"
+KIOSK = ROOT / "tests/kiosk"
+RELEASED = ROOT / "tests/released"
 PATIENCE_SECONDS = 240
 TINY = {"domains": [str(KIOSK)], "scenes": 1, "dialogs": 6, "images": False}
 TINY["scene"] = {"cameras": 2, "width": 320, "height": 180}

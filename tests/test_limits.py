@@ -9,7 +9,7 @@ import tomllib
 
 import pytest
 from folders import KIOSK
-from test_wording import say
+from one_template import say
 
 from ontology.records import InputError, read_toml
 from scenetalk.evaluation.check.lexicon import wordings

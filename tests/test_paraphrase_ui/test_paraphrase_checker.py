@@ -1,7 +1,7 @@
 import runpy
-from pathlib import Path
 
 import pytest
+from folders import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,7 +18,6 @@ from simulator.language.english.reading.lexicon import Lexicon, Sense
 from simulator.language.english.reading.values import find_value
 from simulator.language.english.reading.words import phrases_in, words_of
 
-ROOT = Path(__file__).parents[1]
 DOMAINS = {name: load_domain(find_domain(name)) for name in ("fashion", "furniture")}
 DOMAINS["electronics"] = load_domain(ROOT / "examples/electronics")
 STOCK = [("jacket", "red", 20.0, 4.5), ("jacket", "blue", 50.0, 3.9), ("hat", "grey", 15.0, 4.0)]

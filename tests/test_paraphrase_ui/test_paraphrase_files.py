@@ -10,7 +10,6 @@ import pytest
 import xlsxwriter
 from crowd import reworded
 from PIL import Image
-from test_report import page  # noqa: F401
 
 from ontology.records import InputError
 from paraphrase_ui.files import writers
@@ -346,7 +345,7 @@ def test_formulas_stay_text_in_a_sheet(odd_deck, tmp_path):
     assert read_results(write_csv(tmp_path / "sheet.csv", rows))[0].text == ODD
 
 
-def test_markup_stays_text_in_the_turkle_page(odd_deck, page):  # noqa: F811
+def test_markup_stays_text_in_the_turkle_page(odd_deck, page):
     batch = writers.turkle_batch([odd_deck], "/pictures/")
     assert batch.isascii() and len(batch.splitlines()) == 2
     html = writers.fixed_file("template.html").decode()

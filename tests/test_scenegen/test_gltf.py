@@ -7,10 +7,10 @@ import json
 import math
 import random
 import struct
-from pathlib import Path
 
 import numpy as np
 import pytest
+from folders import ROOT
 from PIL import Image
 
 from ontology.records import InputError
@@ -443,7 +443,7 @@ def test_any_wrong_value_gives_a_model_or_one_line(file):
     ("name", "cubes"), [("instancing", 3), ("texture-transform", 1), ("vertex-colours-material", 1)]
 )
 def test_red_cubes_are_all_there_and_red(name, cubes):
-    folder = Path(__file__).parent / "models"
+    folder = ROOT / "tests/models"
     model = grounded(gltf_parts(folder / f"{name}.gltf", folder))
     red, green, blue = np.asarray(portrait(model, 32), int)[16, 16]
     assert sum(len(part.faces) for part in model) == 12 * cubes

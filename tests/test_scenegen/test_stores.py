@@ -2,15 +2,15 @@
 
 import re
 from functools import cache
-from pathlib import Path
 
 import pytest
+from folders import ROOT
 
 from ontology.domain import find_domain, load_domain
 from ontology.records import InputError
 from scenegen.studio import SceneSettings, Studio
 
-MANUAL = (Path(__file__).parents[1] / "docs/scenes.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/scenes.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
 fashion = cache(lambda: load_domain(find_domain("fashion")))
 

@@ -4,10 +4,10 @@ import json
 import shutil
 from collections import Counter
 from itertools import islice
-from pathlib import Path
 
 import pytest
 from crowd import reworded
+from folders import KIOSK
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -226,7 +226,7 @@ def test_the_command_writes_each_split_the_same_way_twice(run, corpus, passages,
 
 
 def test_another_domain_with_wording_of_its_own(run, tmp_path):
-    kiosk = Path(__file__).with_name("kiosk")
+    kiosk = KIOSK
     run(
         "generate",
         tmp_path / "corpus",

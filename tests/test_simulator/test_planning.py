@@ -5,10 +5,10 @@ import json
 import pstats
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 import pytest
+from folders import ROOT
 from scipy.sparse import csr_array
 
 from ontology.records import InputError
@@ -19,7 +19,7 @@ from simulator.planning.planners import PLANNERS, grid, pbvi
 from simulator.planning.problem import Problem
 from simulator.planning.solving import solve
 
-EXAMPLE = Path(__file__).parents[1] / "examples" / "which_jacket.pomdp"
+EXAMPLE = ROOT / "examples" / "which_jacket.pomdp"
 HEAD = "discount: 0.9\nstates: a b c\nactions: go stay\nobservations: x y\n"
 BODY = "T: * identity\nO: * uniform\n"
 

@@ -1,21 +1,14 @@
 """Templates, articles and spans."""
 
-import random
-
 import pytest
+from one_template import say
 
 from ontology.choices import expand
-from ontology.domain import Grammar, built_in_domains, find_domain, read_grammar
+from ontology.domain import built_in_domains, find_domain, read_grammar
 from ontology.records import InputError
 from ontology.slots import Slot
 from simulator.language.english.writing.agreement import finish, mark, with_article
-from simulator.language.grammar import Expander, WeightedGrammar
 from simulator.language.templates import compile_template
-
-
-def say(template, seed=0, **variables):
-    voice = WeightedGrammar(Grammar(rules={"rule": {"plain": (template,)}}), {})
-    return Expander(voice, random.Random(seed)).say("rule", variables)
 
 
 def test_choices_nest():

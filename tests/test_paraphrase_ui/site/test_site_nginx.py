@@ -6,15 +6,15 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 from crowd import material_of, reworded, serving, settings
+from folders import ROOT
 from playwright.sync_api import expect
 from task_pages import expect_line, page_data, pass_quiz
 
 from scenetalk.corpus.reader import Corpus
 
-DOC = Path(__file__).parents[1] / "docs" / "paraphrase-site.md"
+DOC = ROOT / "docs" / "paraphrase-site.md"
 TEMPORARY = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
 # A single process stays with the user who starts it, so root and others alike can use the test's folder.
 AROUND = "daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}} http {{ {} {} }}"

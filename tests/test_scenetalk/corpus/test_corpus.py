@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import runpy
@@ -11,18 +12,19 @@ import jsonschema
 import numpy as np
 import pytest
 import trimesh
-from folders import KIOSK, PIPELINE, TINY, edit_json, hashes
+from crowd import reworded
+from folders import KIOSK, PIPELINE, ROOT, TINY, edit_json, hashes
 from PIL import Image
 
 import pipeline
 import scenetalk
 from ontology.domain import load_domain
 from scenetalk.corpus.building import generator
+from scenetalk.corpus.collected.study import materials_of
+from scenetalk.corpus.collected.worded import WordedCorpus
 from scenetalk.corpus.recipe.config import read_config
 from scenetalk.corpus.recipe.request import request_from_config
 from scenetalk.corpus.recipe.sources import kept_of
-
-ROOT = PIPELINE.parent
 
 
 @pytest.fixture(scope="module")
@@ -134,15 +136,29 @@ def test_another_corpus_in_the_folder_is_refused_untouched(tiny, change, named):
     assert hashes(tiny.path) == before
 
 
-def test_generating_again_mends_damage_and_keeps_collected_work(tiny, tmp_path):
+def test_generating_again_mends_damage_and_keeps_collected_work(tiny, run, tmp_path):
     copy = copy_of(tiny, tmp_path)
+    dialog = next(tiny.dialogs())
+    run("paraphrase", "export", copy, tmp_path / "tasks", "--format", "csv")
+    [sheet] = (tmp_path / "tasks").rglob("*.csv")
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    texts = reworded(materials_of(tiny)(dialog.id))
+    with (tmp_path / "results.csv").open("w", encoding="utf-8", newline="") as file:
+        results = csv.DictWriter(file, rows[0])
+        results.writeheader()
+        results.writerows(row | {"paraphrase": text, "worker": "ann"} for row, text in zip(rows, texts, strict=False))
+    run("paraphrase", "import", copy, tmp_path / "results.csv")
+    private = copy.with_name("copy.private")
+    whole, workers = hashes(copy), hashes(private)
+    assert "paraphrases/paraphrases.sqlite" in whole and "workers.sqlite" in workers
+
     next(copy.glob("masks/*")).unlink()
     next(copy.glob("dialogs/*/*")).write_text("{}")
-    (copy / "paraphrases.jsonl").write_text("paid for")
     scenetalk.generate(copy, **TINY)
-    assert (copy / "paraphrases.jsonl").read_text() == "paid for"
-    (copy / "paraphrases.jsonl").unlink()
-    assert hashes(copy) == hashes(tiny.path)
+    assert hashes(copy) == whole | hashes(tiny.path) and hashes(private) == workers
+    [worded] = WordedCorpus(copy, "human").dialogs()
+    assert worded.turns[0].user.text == texts[0] != dialog.turns[0].user.text
 
 
 def test_a_moved_corpus_reproduces_without_its_domain_folder(run, tmp_path):

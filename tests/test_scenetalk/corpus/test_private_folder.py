@@ -2,16 +2,15 @@
 
 import shutil
 import sqlite3
-from pathlib import Path
 
 import pytest
-from folders import hashes
+from folders import ROOT, hashes
 
 from ontology.records import InputError
 from scenetalk.corpus.collected.paraphrases import open_store
 from scenetalk.corpus.reader import Corpus
 
-RELEASED = Path(__file__).parent / "released/format1"
+RELEASED = ROOT / "tests/released/format1"
 
 
 @pytest.fixture(params=["as released", "paired"])

@@ -1,9 +1,9 @@
 """A new domain is a folder of data, and a row may bring its own photo or mesh."""
 
 import shutil
-from pathlib import Path
 
 import pytest
+from folders import ROOT
 from PIL import Image
 
 from ontology.domain import load_domain
@@ -11,7 +11,7 @@ from scenegen.looks import Looks
 from scenetalk.corpus.reader import Corpus
 from scenetalk.domains.vocabulary import singular
 
-ELECTRONICS = Path(__file__).parents[1] / "examples" / "electronics"
+ELECTRONICS = ROOT / "examples" / "electronics"
 SMALL = "scenes = 1\ndialogs = 40\nimages = false\nscene = { cameras = 4, width = 640, height = 360 }"
 SHEET = """Stock list, spring;;;
 

@@ -2,17 +2,16 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 import xlsxwriter
+from folders import KIOSK
 
 from ontology.domain import built_in_domains, find_domain, load_domain
 from scenetalk.corpus.reader import Corpus
 from scenetalk.corpus.recipe.sources import kept_of
 from scenetalk.formats.simmc.catalog import original_entry, read_catalogs
 
-KIOSK = Path(__file__).parent / "kiosk"
 TINY = "scenes = 1\ndialogs = 4\nimages = false\nscene = { cameras = 2, width = 320, height = 180 }"
 SECRET = "Northgate"
 ROWS = [line.split(",") for line in (KIOSK / "catalog.csv").read_text().splitlines()]

@@ -8,6 +8,7 @@ import pytest
 from crowd import reworded
 from PIL import Image
 from playwright.sync_api import expect
+from report_pages import HOSTILE, packed_dialogs
 
 from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
@@ -16,13 +17,6 @@ from scenetalk.corpus.collected.study import materials_of
 from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.report import page as report_page
 from scenetalk.evaluation.report.pictures import copy_of
-
-HOSTILE = " </script><img src=x onerror=\"document.title='run'\"> {{ 7 * 7 }} & <!--"
-
-
-def packed_dialogs(page):
-    batches = re.findall('class="batch">(.*?)</script>', page.read_text(encoding="utf-8"))
-    return [row for batch in batches for row in json.loads(zlib.decompress(base64.b64decode(batch)))]
 
 
 def figures_of(run, *arguments):
@@ -149,11 +143,6 @@ def test_a_huge_corpus_is_sampled_but_counted_in_full(small_corpus, run, tmp_pat
     assert figures_of(run, small_corpus.path, "--out", tmp_path / "page.html")["dialogs"] == len(ids)
     assert sorted(row[0] for row in packed_dialogs(tmp_path / "page.html")) == ids[::3]
     assert "one dialog in 3" in (tmp_path / "page.html").read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def page(browser):
-    return browser.new_page(offline=True, viewport={"width": 1440, "height": 900})
 
 
 def test_browsing(small_corpus, run, tmp_path, page, monkeypatch):

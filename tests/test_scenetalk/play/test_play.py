@@ -3,10 +3,10 @@
 import json
 import random
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
+from folders import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -26,7 +26,7 @@ from simulator.dialog.user_goal import UserGoal
 from simulator.planning.belief import Guess, in_order
 
 ASK, CART, SEARCH = Intent.ASK_GET, Intent.REQUEST_ADD_TO_CART, Intent.REQUEST_GET
-EXAMPLE = Path(__file__).parents[1] / "examples/play_assistant.py"
+EXAMPLE = ROOT / "examples/play_assistant.py"
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import json
 import pytest
 from crowd import reworded
 from playwright.sync_api import expect
-from test_report import HOSTILE, packed_dialogs
+from report_pages import HOSTILE, packed_dialogs
 
 from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key

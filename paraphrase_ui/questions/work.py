@@ -1,12 +1,14 @@
 """A study of questions: the text that each task shows, and storing both rounds."""
 
+from collections.abc import Sequence
+
 from ontology.questions import Kind, Passage, passage_of
 from paraphrase_ui.questions.rules import Response
 from paraphrase_ui.questions.sets import QuestionSets
 from paraphrase_ui.storage.store import Store
 from paraphrase_ui.study.ledger import Ledger
 from paraphrase_ui.study.materials import Materials, by_line
-from paraphrase_ui.study.plan import QUESTIONS, Rules
+from paraphrase_ui.study.plan import QUESTIONS, Plan, Queued
 from paraphrase_ui.study.work import Lease, Work
 from paraphrase_ui.tasks import dialog_key
 
@@ -40,10 +42,17 @@ class QuestionWork(Work):
             if self._close(task) and task.paraphrase:
                 self.sets.put_reply(task.id, task.paraphrase, responses, self.rules)
 
-    def _judge_again(self, rules: Rules) -> None:
-        for (reply_id,) in self.store.execute("SELECT id FROM question_replies"):
-            reply = self.sets.reply(reply_id)
-            self.sets.put_reply(reply.id, reply.question_set, reply.responses, rules)
+    def adopt(self, plan: Plan, queue: Sequence[Queued]) -> None:
+        with self.store.transaction():
+            earlier, rules = self.ledger.plan, plan.terms
+            self.ledger.adopt(plan, queue)
+            if earlier is None or (earlier.terms.agreement, earlier.terms.revision) != (
+                rules.agreement,
+                rules.revision,
+            ):
+                for (reply_id,) in self.store.execute("SELECT id FROM question_replies"):
+                    reply = self.sets.reply(reply_id)
+                    self.sets.put_reply(reply.id, reply.question_set, reply.responses, rules)
 
     def _worded(self, dialog_id: int) -> Passage:
         """As in an export, each line comes from the best paraphrase that has it."""

@@ -141,14 +141,13 @@ def _reviews(tasks: list[Lease], writings: Mapping[str, Writing]) -> list[Review
 def _review(task: Lease, writing: Writing, verifications: Mapping[str, Verification]) -> Review:
     work, paraphrase_id = work_of(RewordingWork), task.paraphrase or ""
     material = work.materials(task.dialog)
-    verifying = task if task.round == "verify" else work.task(writing.verification or "")
-    verification = verifications.get(verifying.id) if verifying else None
-    misread = verification.misread if verification else ()
+    verification = verifications.get(task.id if task.round == "verify" else writing.verification or "")
+    readings, misread = (work.readings(verification.id), verification.misread) if verification else ({}, ())
     texts = by_line(work.store.written(paraphrase_id).texts)
     lines = []
     for number, (line, text) in enumerate(zip(material.lines, texts, strict=True)):
         problems = material.check(line, text or "").problems if number in task.flags else ()
-        reading = verifying.readings[number] if verifying and number in misread else None
+        reading = readings.get(number) if number in misread else None
         lines.append(
             ReviewedLine(
                 speaker=line.speaker,

@@ -49,10 +49,7 @@ class Payment(Record):
     bonus: int
 
     def __str__(self) -> str:
-        parts = [f"{money(self.reward)} on approval"] * self.approval + [f"{money(self.bonus)} bonus"] * bool(
-            self.bonus
-        )
-        return f"{' and '.join(parts)} in {f'batch {self.batch:03d}' if self.batch else 'earlier batches'}"
+        return f"{money(self.reward + self.bonus)} in {f'batch {self.batch:03d}' if self.batch else 'earlier batches'}"
 
 
 class Ledger:

@@ -1,14 +1,17 @@
 """A study of paraphrases: storing both rounds."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-import orjson
+from pydantic import TypeAdapter
 
 from paraphrase_ui.storage.store import Paraphrase, Verification
-from paraphrase_ui.study.plan import REWORDING, Round, Rules
+from paraphrase_ui.study.plan import REWORDING, Plan, Queued, Round
 from paraphrase_ui.study.verification import Reading, agrees, questions
 from paraphrase_ui.study.work import AlreadyWritten, Lease, Work
+
+_FLAGS = TypeAdapter(dict[int, str])
+_READINGS = TypeAdapter(dict[int, Reading])
 
 
 class RewordingWork(Work):
@@ -17,7 +20,7 @@ class RewordingWork(Work):
 
     def store_rewording(self, task: Lease, paraphrase: Paraphrase, flags: Mapping[int, str]) -> None:
         with self.store.transaction():
-            closed = self._close(task, paraphrase=paraphrase.id, flags=_json(flags))
+            closed = self._close(task, paraphrase=paraphrase.id, flags=_FLAGS.dump_json(dict(flags)).decode())
             if closed and not self.store.add(paraphrase, self._current(task.participant).worker):
                 raise AlreadyWritten
 
@@ -26,8 +29,7 @@ class RewordingWork(Work):
         misread = tuple(number for number in sorted(readings) if not agrees(readings[number], lines[number].utterance))
         agreed, asked = len(readings) - len(misread), len(readings)
         with self.store.transaction():
-            given = _json({number: reading.model_dump() for number, reading in readings.items()})
-            if self._close(task, readings=given) and task.paraphrase:
+            if self._close(task, readings=_READINGS.dump_json(dict(readings)).decode()) and task.paraphrase:
                 passed = agreed / asked >= self.rules.agreement
                 self.store.put_verification(Verification(task.id, task.paraphrase, agreed, asked, passed, misread))
 
@@ -40,13 +42,16 @@ class RewordingWork(Work):
             self.store.execute("UPDATE queue SET verify = FALSE WHERE dialog = :dialog", dialog=dialog)
         return None
 
-    def _judge_again(self, rules: Rules) -> None:
-        self.store.execute(
-            """UPDATE verifications SET passed = 1.0 * agreed / asked >= :least
-            WHERE asked AND subject IN (SELECT id FROM paraphrases)""",
-            least=rules.agreement,
-        )
+    def readings(self, task_id: str) -> dict[int, Reading]:
+        """Empty for a verification of another study."""
+        rows = self.store.execute("SELECT readings FROM tasks WHERE id = :id", id=task_id)
+        return _READINGS.validate_json(rows[0]["readings"]) if rows else {}
 
-
-def _json(value: object) -> str:
-    return orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS).decode()
+    def adopt(self, plan: Plan, queue: Sequence[Queued]) -> None:
+        with self.store.transaction():
+            self.ledger.adopt(plan, queue)
+            self.store.execute(
+                """UPDATE verifications SET passed = 1.0 * agreed / asked >= :least
+                WHERE asked AND subject IN (SELECT id FROM paraphrases)""",
+                least=plan.terms.agreement,
+            )

@@ -85,7 +85,8 @@ def study_status(work: Work) -> Status:
         writings, verifications = work.writings(), work.store.verifications()
         rounds = {name: _progress(work.progress(name), name, tasks) for name in work.job.rounds}
         counts = work.store.execute("SELECT source, state, count(*) FROM paraphrase_states GROUP BY source, state")
-    evidence = {task.id: found for task in tasks if (found := _evidence(task, writings, verifications))}
+    least, now = work.rules.agreement, ledger.clock()
+    evidence = {task.id: found for task in tasks if (found := _evidence(task, writings, verifications, least))}
     rejected = {person.id for person in participants if person.decision == "rejected"}
     counting = [task for task in tasks if task.round not in WRITING_ROUNDS and task.participant not in rejected]
     tasks_of = defaultdict(list)
@@ -94,7 +95,6 @@ def study_status(work: Work) -> Status:
     paraphrases: dict[str, dict[State, int]] = defaultdict(dict)
     for source, state, count in counts:
         paraphrases[source][state] = count
-    least, now = work.rules.agreement, ledger.clock()
     return Status(
         plan=ledger.plan,
         rounds=rounds,
@@ -108,15 +108,17 @@ def study_status(work: Work) -> Status:
 
 
 def _evidence(
-    task: Lease, writings: Mapping[str, Writing], verifications: Mapping[str, Verification]
+    task: Lease, writings: Mapping[str, Writing], verifications: Mapping[str, Verification], least_agreement: float
 ) -> Verification | None:
-    """What speaks for or against a task's worker. Nobody answers for work that the requester found wrong."""
+    """What speaks for or against a task's worker. Nobody is blamed where the requester found the other one wrong."""
     writing = writings.get(task.paraphrase or "")
     if writing is None:
         return None
     if task.round in WRITING_ROUNDS:
-        return None if writing.decision == "overruled" else verifications.get(writing.verification or "")
-    return None if writing.state == "rejected" else verifications.get(task.id)
+        found, excused = verifications.get(writing.verification or ""), writing.decision == "overruled"
+    else:
+        found, excused = verifications.get(task.id), writing.state == "rejected"
+    return None if found and excused and found.agreed < least_agreement * found.asked else found
 
 
 def _progress(groups: Counter[str], round_: Round, tasks: Sequence[Lease]) -> Progress:

@@ -14,7 +14,6 @@ from paraphrase_ui.storage.states import State, dialog_progress
 from paraphrase_ui.study.ledger import Decision, Ledger, Participant
 from paraphrase_ui.study.materials import Materials
 from paraphrase_ui.study.plan import WRITING_ROUNDS, Job, Plan, Queued, Round, Rules
-from paraphrase_ui.study.verification import Reading
 
 
 class Lease(Record):
@@ -29,7 +28,6 @@ class Lease(Record):
     finished: float | None
     paraphrase: str | None  # the id of what was written or tested: a paraphrase, or a set of questions
     flags: Json[dict[int, str]]
-    readings: Json[dict[int, Reading]]
     decision: Decision | None
 
 
@@ -63,14 +61,9 @@ class Work(ABC):
         plan = self.ledger.plan
         return plan.terms if plan else self.job.rules
 
-    def adopt(self, plan: Plan, queue: Sequence[Queued]) -> None:
-        with self.store.transaction():
-            self.ledger.adopt(plan, queue)
-            self._judge_again(plan.terms)
-
     @abstractmethod
-    def _judge_again(self, rules: Rules) -> None:
-        """Holds every stored answer of the second round against these thresholds."""
+    def adopt(self, plan: Plan, queue: Sequence[Queued]) -> None:
+        """Follows this plan from now on, and holds every stored answer of the second round against its thresholds."""
 
     def task(self, task_id: str) -> Lease | None:
         return next(iter(self._tasks("id = :id", id=task_id)), None)

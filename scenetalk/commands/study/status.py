@@ -17,7 +17,7 @@ from scenetalk.corpus.collected.study import open_study, study_folder
 from scenetalk.corpus.files import atomic_write
 from scenetalk.corpus.reader import Corpus
 
-WIDTH = 132  # a narrower terminal wraps the lines, where a narrower table would cut the ids short
+WIDTH = 140  # a narrower terminal wraps the lines, where a narrower table would cut the ids short
 
 
 def status_command(job: Job, summary: str) -> click.Command:
@@ -106,10 +106,10 @@ def _rounds(status: Status) -> Table:
 
 
 def _workers(status: Status, flags: bool) -> Table:
-    headings = ["Dialogs", "Minutes", *["Flags"] * flags, "Agreement", "Paid (batch)", "Bonus due"]
+    headings = ["Dialogs", "Minutes", *["Flags"] * flags, "Agreement", "Paid", "Bonus due"]
     table = _table(["Worker", "Round", "Standing"], headings)
     for each in status.workers:
-        paid = "\n".join(f"{money(one.reward + one.bonus)} ({one.batch or 'earlier'})" for one in each.paid)
+        paid = "\n".join(map(str, each.paid))
         figures = (each.dialogs, _minutes(each.minutes), *[each.flags] * flags, each.agreement, paid or "-")
         table.add_row(each.worker, ROUND_NAMES[each.round], each.standing, *map(str, figures), money(each.bonus))
     return table

@@ -115,9 +115,9 @@ def test_rejecting_a_paid_worker_shows_their_pay_and_asks_first(study):
     study.plan(1, "--minutes", 12, "--pay", 12, "--bonus", 0.25)
     study.write(ann := study.join("ann"))
     study.lists()
-    paid = "3.00 on approval and 0.25 bonus in batch 001"
+    paid = "3.25 in batch 001 (3.00 on approval, 0.25 bonus)"
     study.overview()
-    expect(study.page.locator(".paid")).to_have_text(paid)
+    expect(study.page.locator(".paid")).to_have_text("3.25 in batch 001")
     study.look_at(ann)
     expect(study.page.locator("#pay")).to_contain_text(paid)
     for button in ("Reject dialog", "Reject worker"):

@@ -155,12 +155,12 @@ def test_disagreement_requeues_up_to_the_cap(study):
 def test_a_misread_line_is_dropped_from_a_verified_dialog(study):
     study.plan(1, "--agreement", 0.5)
     task = study.write(study.join("ann"))
-    reading = study.verify(study.join("bob", "verify"), wrong=1)
+    readings = study.work.readings(study.verify(study.join("bob", "verify"), wrong=1).id)
     (usable,) = study.work.store.usable(study.paraphrase(task.dialog, "").key)
     texts = [text for turn in usable.texts for text in turn]
     assert study.state(task) == "verified"
-    assert [number for number, text in enumerate(texts) if text is None] == [min(reading.readings)]
-    asked = len(reading.readings)
+    assert [number for number, text in enumerate(texts) if text is None] == [min(readings)]
+    asked = len(readings)
     assert [(each.agreement.agreed, each.agreement.asked) for each in study.status.workers] == [(asked - 1, asked)] * 2
     study.work.decide(task, "approved")
     assert study.work.store.usable(usable.key) == [usable]
@@ -263,6 +263,16 @@ def test_each_prolific_study_has_its_own_lists(either):
     }
 
 
+def test_rejecting_a_writer_costs_their_verifier_nothing(either):
+    either.plan(2, "--per-worker", 1, "--agreement", 0.4)
+    ann, bob, cy = either.join("ann"), either.join("bob"), either.verifier("cy")
+    either.write(ann), either.write(bob)
+    either.verify(cy), either.verify(cy, wrong=99)
+    before = either.figures(cy)
+    either.work.decide(ann, "rejected")
+    assert either.figures(cy) == before and before.agreement.agreed
+
+
 def test_no_list_is_replaced(study, corpus):
     study.plan(1)
     study.write(ann := study.join("ann"))
@@ -297,7 +307,7 @@ def test_nobody_is_listed_for_pay_twice(study, corpus):
     first = {"001-reword-approve.txt": "ann\n", "001-reword-bonus.csv": "ann,0.50\nbob,1.75\n"}
     assert "bob,1.75" in study.command("status").output
     assert study.lists() == study.lists() == first
-    assert "3.50 (1)" in study.command("status").output
+    assert "3.50 in batch 001" in study.command("status").output
     assert study.lease(bob) is None
     study.write(bob, abandoned)  # from a page that was still open: it earns the rest, and no code
     study.work.decide(flagged, "approved")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 DEEPEST, DEEPEST_JSON = 16, 64
@@ -40,6 +41,22 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+
+
+@contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Puts the place before the message of bad input that knows only its cause."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+
+
+def read_text(path: Path, most_bytes: int, remedy: str) -> str:
+    with reading(path):
+        if path.stat().st_size > most_bytes:
+            raise InputError(f"{path}: larger than {most_bytes // 2**20:,} MB, which is the limit; {remedy}")
+        return path.read_text(encoding="utf-8-sig")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -97,6 +114,10 @@ def shallow(value: Any, source: Path | str) -> Any:
         if not (level := [member for each in members for member in each if type(member) in (dict, list)]):
             return value
     raise InputError(f"{source}: is nested more than {DEEPEST_JSON} deep; flatten it")
+
+
+def pretty_json(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
 def parse_record(record_type: type[AnyRecord], data: object, source: Path | str) -> AnyRecord:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from ontology.records import InputError, shallow
+from ontology.records import InputError, reading, shallow
 from ontology.spreadsheets.cells import cell_text, tidy
 from ontology.spreadsheets.tables import Row, name_key, read_table
 from paraphrase_ui.files.names import SPEAKER_NAMES, line_name, parse_line_name, task_name
@@ -169,11 +169,10 @@ def _read_json(path: Path) -> object:
     if path.stat().st_size > MAX_JSON_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_JSON_BYTES // 10**6} MB; import it in parts")
     try:
-        return shallow(json.loads(path.read_bytes()), path)
+        with reading(path):
+            return shallow(json.loads(path.read_bytes()), path)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}: line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path}: is nested too deeply or has a huge number; import it as it was exported") from error
 

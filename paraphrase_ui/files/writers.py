@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 import jinja2
-import orjson
 
+from ontology.records import pretty_json
 from paraphrase_ui.files.cards import GUIDELINES, Card, CardLine
 from paraphrase_ui.files.names import SPEAKER_NAMES
 
@@ -38,7 +38,7 @@ def turkle_batch(decks: Iterable[Deck], pictures: str) -> bytes:
 def label_studio_tasks(decks: Iterable[Deck], pictures: str) -> bytes:
     """A task for each turn: a project has one fixed form, which dialogs of different lengths would not fit."""
     tasks = [{"data": _label_studio_data(deck, card, pictures)} for deck in decks for card in deck]
-    return orjson.dumps(tasks, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    return pretty_json(tasks)
 
 
 def fixed_file(name: str) -> bytes:

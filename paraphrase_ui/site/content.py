@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from pydantic import Field, model_validator
 
-from ontology.records import InputError, Record, parse_record, read_toml
+from ontology.records import InputError, Record, parse_record, read_toml, reading
 from paraphrase_ui.study.plan import REWORDING, Job, Round
 
 DEFAULTS = Path(__file__).parent / "defaults"
@@ -90,10 +90,8 @@ def _settings(path: Path) -> RoundSettings:
 
 
 def _page(path: Path) -> Markup:
-    try:
+    with reading(path):
         text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     if not text.strip():
         raise InputError(f"{path}: is empty; write the page, or delete the file to get the default")
     return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(text))

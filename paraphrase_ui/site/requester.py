@@ -9,10 +9,10 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from ontology.view import Box
+from paraphrase_ui.questions.sets import QuestionSet, Reply
 from paraphrase_ui.questions.work import QuestionWork
 from paraphrase_ui.site.answers import send_picture
 from paraphrase_ui.site.context import site, work_of
-from paraphrase_ui.site.question_review import review_questions
 from paraphrase_ui.storage.states import State
 from paraphrase_ui.storage.store import Verification
 from paraphrase_ui.study.ledger import Decision, Participant
@@ -53,6 +53,12 @@ class Review:
     lines: list[ReviewedLine]
 
 
+class QuestionReview(NamedTuple):
+    task: Lease
+    asked: QuestionSet
+    reply: Reply | None  # the task's own, or for an asker the one that counts
+
+
 @pages.before_request
 def require_the_token() -> ResponseReturnValue | None:
     if secrets.compare_digest(request.args.get("token", "").encode(), site().token.encode()):
@@ -84,13 +90,10 @@ def worker(participant_id: int) -> str:
     work, participant = site().work, _participant(participant_id)
     writings = work.writings()
     tasks = [task for task in work.tasks_of(participant) if task.finished and task.paraphrase in writings]
-    return render_template(
-        "worker.html",
-        worker=next(each for each in study_status(work).workers if each.id == participant.id),
-        reviews=[review_questions(work, task) for task in tasks]
-        if isinstance(work, QuestionWork)
-        else _reviews(tasks, writings),
-    )
+    figures = next(each for each in study_status(work).workers if each.id == participant.id)
+    asks = isinstance(work, QuestionWork)
+    reviews = [_review_questions(task) for task in tasks] if asks else _reviews(tasks, writings)
+    return render_template("worker.html", worker=figures, reviews=reviews)
 
 
 @pages.post("/workers/<int(max=1000000000):participant_id>/<any(approved, rejected):decision>")
@@ -131,6 +134,13 @@ def _decide(worker: Participant, subject: Participant | Lease, decision: Decisio
     except DecisionRefused as refusal:
         abort(409, str(refusal))
     return redirect(back, 303)
+
+
+def _review_questions(task: Lease) -> QuestionReview:
+    work = work_of(QuestionWork)
+    asked = work.sets.get(task.paraphrase)
+    reply_id = task.id if task.round == "answer" else asked.reply
+    return QuestionReview(task, asked, work.sets.reply(reply_id) if reply_id else None)
 
 
 def _reviews(tasks: list[Lease], writings: Mapping[str, Writing]) -> list[Review]:

@@ -1,6 +1,6 @@
 """Compiling inner loops, and the vector arithmetic that they share.
 
-Numba notices a change only in a loop's own file: after editing this one, delete scenegen/__pycache__.
+Numba notices a change only in a loop's own file: after editing this one, delete each __pycache__ under scenegen.
 """
 
 import math

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ontology.records import InputError, Record, parse_record, read_toml
+from ontology.records import Record, blaming, parse_record, read_toml
 from scenegen.geometry.model import Part, Rgb
 from scenegen.looks.materials import finish, parse_color
 from scenegen.looks.shapes.look import Look, Shape
@@ -48,10 +48,8 @@ def read_shapes_file(folder: Path) -> ShapesFile:
 
 
 def read_palette(file: ShapesFile, folder: Path) -> dict[str, Rgb]:
-    try:
+    with blaming(f"{folder / FILE}: colors"):
         return {word.casefold(): parse_color(code) for word, code in file.colors.items()}
-    except InputError as error:
-        raise InputError(f"{folder / FILE}: colors: {error}") from error
 
 
 def color_of(word: str, palette: Mapping[str, Rgb]) -> Rgb:
@@ -66,10 +64,8 @@ def composed_shapes(file: ShapesFile, palette: Mapping[str, Rgb], folder: Path) 
 
     def shape(name: str, composition: Composition) -> Shape:
         for index, primitive in enumerate(composition.parts):
-            try:
+            with blaming(f"{folder / FILE}: shapes.{name}.parts.{index}"):
                 part(primitive, Look((0, 0, 0), (0, 0, 0)))
-            except InputError as error:
-                raise InputError(f"{folder / FILE}: shapes.{name}.parts.{index}: {error}") from error
         return Shape(lambda look, _: [part(primitive, look) for primitive in composition.parts])
 
     return {name.casefold(): shape(name, composition) for name, composition in file.shapes.items()}

@@ -1,7 +1,6 @@
 """From a catalog row to its model: a glTF file, a photo, a composed shape or a built-in one."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from ontology.catalog import Item
 from ontology.domain import Domain
-from ontology.records import InputError
+from ontology.records import InputError, blaming
 from ontology.streams import stream
 from scenegen.geometry.model import Model, Part, Rgb
 from scenegen.looks.columns import Columns, spelling
@@ -49,7 +48,7 @@ class Looks:
         self._cached = lru_cache(maxsize=1024)(self._build)
         self._recipes: dict[str, _Recipe] = {}
         for item in domain.items.values():
-            with self._blaming(item.id):
+            with blaming(f"{self._folder}: catalog item {item.id}"):
                 self._recipes[item.id] = self._recipe(item)
 
     def poses(self, item_id: str) -> tuple[str, ...]:
@@ -67,20 +66,13 @@ class Looks:
             self._sizes[item_id, pose] = width, height, depth
         return self._sizes[item_id, pose]
 
-    @contextmanager
-    def _blaming(self, item_id: str) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self._folder}: catalog item {item_id}: {error}") from error
-
     def _build(self, item_id: str, pose: str) -> Model:
         recipe = self._recipes[item_id]
         if pose not in recipe.poses:
             raise ValueError(f"{item_id} has no pose {pose}")
         if pose in ("side", "folded"):
             return (pressed if pose == "side" else folded)(self.model(item_id, "facing"))
-        with self._blaming(item_id):
+        with blaming(f"{self._folder}: catalog item {item_id}"):
             return (
                 _centred(recipe.build()) if pose == "facing" else _scaled(grounded(recipe.build()), recipe.dimensions)
             )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ontology.records import InputError
+from ontology.records import InputError, blaming
 from scenegen.geometry.outline import TOUCHING, Outline, circle, extent, gap, is_within, rectangle
 from scenegen.geometry.world import Frame
 from scenegen.stores.places import Place, places_of
@@ -50,17 +50,13 @@ class Layout:
 def lay_out(path: Path, types: Sequence[str]) -> Layout:
     store = read_store(path)
     known: dict[str, tuple[str, ...]] = {name.casefold(): (name,) for name in types}
-    try:
+    with blaming(f"{path}: groups"):
         known |= {group.casefold(): _types(members, known) for group, members in store.groups.items()}
-    except InputError as error:
-        raise InputError(f"{path}: groups: {error}") from error
     stations: list[Station] = []
     total = 0
     for index, fixture in enumerate(store.fixtures):
-        try:
+        with blaming(f"{path}: {fixture_name(index, fixture.kind)}"):
             stations.append(_station(index, fixture, store.room, known, types))
-        except InputError as error:
-            raise InputError(f"{path}: {fixture_name(index, fixture.kind)}: {error}") from error
         if (total := total + len(stations[-1].places)) > MAX_PLACES:
             raise InputError(f"{path}: more than {MAX_PLACES} places for products; lower some counts")
     for first, second in itertools.combinations(stations, 2):

@@ -12,6 +12,7 @@ from ontology.records import InputError
 from scenetalk.baselines.scenes import Scenes
 from scenetalk.baselines.training import device, precision
 from scenetalk.corpus.files import atomic_open, file_hash
+from scenetalk.formats.pictures import open_picture
 
 SIDE = 112  # pixels; few boxes are larger
 PLACE_NUMBERS = 4
@@ -54,8 +55,7 @@ class CropFeatures:
         return torch.from_numpy(np.load(path))
 
     def _measure(self, picture: Path, boxes: list[tuple[int, int, int, int]]) -> torch.Tensor:
-        with Image.open(picture) as file:
-            image = file.convert("RGB")
+        image = open_picture(picture)
         corners = [(left, top, left + max(width, 1), top + max(height, 1)) for left, top, height, width in boxes]
         looks = self._encode([image.crop(box).resize((SIDE, SIDE)) for box in corners])
         places = torch.tensor(corners) / torch.tensor(image.size * 2) * 2 - 1

@@ -1,13 +1,12 @@
 """Training a baseline into a folder, and loading it from there. Only the neural ones import PyTorch."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from ontology.records import InputError
+from scenetalk.baselines import majority, text_only
 from scenetalk.baselines.dialogs import read_dialogs
-from scenetalk.baselines.model import CARD, CHECKPOINT, Baseline, Card, Name, TrainingSettings, saving
+from scenetalk.baselines.model import CARD, CHECKPOINT, Baseline, Card, Run, saving
 from scenetalk.baselines.scenes import Scenes
 from scenetalk.corpus.files import atomic_write, file_hash
 from scenetalk.formats.simmc.files import read_record
@@ -19,51 +18,33 @@ PRETRAINED = {
 }
 
 
-@dataclass(frozen=True)
-class Run:
-    name: Name
-    dialog_file: Path
-    folder: Path
-    scenes: bool
-    pretrained: str | None
-    seed: int
-    settings: TrainingSettings
-    bfloat16: bool
-
-
-def train(run: Run, say: Callable[[str], None]) -> None:
+def train(run: Run) -> None:
     require_packages(run.name)
     dialogs = read_dialogs(run.dialog_file)
     if not all(turn.state and turn.plan and turn.reply for dialog in dialogs for turn in dialog.turns):
         raise InputError(f"{run.dialog_file}: has turns without labels or replies; train on a file that is not masked")
-    pretrained = run.pretrained or PRETRAINED.get(run.name, "")
     card = Card(
         name=run.name,
         training_file_hash=file_hash(run.dialog_file),
         scenes=run.scenes,
         seed=run.seed,
-        pretrained=pretrained,
+        pretrained=run.pretrained,
     )
     _claim(run.folder, card)
     scenes = Scenes(run.dialog_file.parent if run.scenes else None)
     if run.name == "gpt2":
         from scenetalk.baselines import gpt2
 
-        gpt2.train(dialogs, scenes, run.folder, card, run.settings, run.bfloat16, say)
+        gpt2.train(dialogs, scenes, run)
     elif run.name == "mtn":
         from scenetalk.baselines import mtn
 
-        mtn.train(dialogs, scenes, run.folder, card, run.settings, run.bfloat16, say)
-    elif run.name == "text-only":
-        from scenetalk.baselines import text_only
-
-        with saving(run.folder) as draft:
-            text_only.train(dialogs, draft, run.seed)
+        mtn.train(dialogs, scenes, run)
     else:
-        from scenetalk.baselines import majority
-
         with saving(run.folder) as draft:
             majority.train(dialogs, draft)
+            if run.name == "text-only":  # it falls back on the majority's replies
+                text_only.train(dialogs, draft, run.seed)
 
 
 def read_card(folder: Path) -> Card:
@@ -83,17 +64,13 @@ def load(folder: Path, card: Card, bfloat16: bool) -> Baseline:
 
         return mtn.load(folder, card, bfloat16)
     if card.name == "text-only":
-        from scenetalk.baselines import text_only
-
         return text_only.load(folder)
-    from scenetalk.baselines import majority
-
     return majority.load(folder, latest_mention=card.name == "latest-mention")
 
 
 def require_packages(name: str) -> None:
     if name in PRETRAINED and not (find_spec("torch") and find_spec("transformers")):
-        raise InputError(f"{name} needs PyTorch and Transformers; install Scenetalk with its extra `baselines`")
+        raise InputError(f"{name} needs PyTorch and Transformers; install the extra with: pip install '.[baselines]'")
 
 
 def _claim(folder: Path, card: Card) -> None:

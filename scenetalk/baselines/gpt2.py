@@ -12,9 +12,9 @@ from ontology.records import InputError
 from ontology.streams import stream
 from scenetalk.baselines.dialogs import Dialog, Frame, Turn
 from scenetalk.baselines.flat import parse_state, plan_text, state_text
-from scenetalk.baselines.model import Card, TrainingSettings, saving
+from scenetalk.baselines.model import Run, saving
 from scenetalk.baselines.scenes import Scenes
-from scenetalk.baselines.training import Schedule, device, fit, load_weights, precision
+from scenetalk.baselines.training import device, fit, load_weights, precision
 from scenetalk.baselines.trees import MAX_PROMPT, MAX_UTTERANCE, TRUNK, Tree, trunks
 
 SCENELESS_SHARE = 0.1  # of training dialogs, so that the model also works on files that come without scenes
@@ -139,16 +139,8 @@ class Gpt2:
                     ends[number] = len(tree.tokens) - 1
 
 
-def train(
-    dialogs: Sequence[Dialog],
-    scenes: Scenes,
-    folder: Path,
-    card: Card,
-    settings: TrainingSettings,
-    bfloat16: bool,
-    say: Callable[[str], None],
-) -> None:
-    pretrained = card.pretrained
+def train(dialogs: Sequence[Dialog], scenes: Scenes, run: Run) -> None:
+    pretrained = run.pretrained
     try:
         config = AutoConfig.from_pretrained(pretrained)
         if config.model_type != "gpt2":
@@ -160,19 +152,19 @@ def train(
         tokenizer = AutoTokenizer.from_pretrained(pretrained)
     except (OSError, ValueError) as error:
         raise InputError(f"--pretrained {pretrained}: cannot be loaded; name a model on the hub or a folder") from error
-    with saving(folder) as draft:
+    with saving(run.folder) as draft:
         config.save_pretrained(draft)
         tokenizer.save_pretrained(draft)
     # Half of the weights are word vectors. Left alone, they cost nothing and unseen words keep their meaning.
     network.get_input_embeddings().requires_grad_(False)
-    model = Gpt2(network, tokenizer, bfloat16)
+    model = Gpt2(network, tokenizer, run.bfloat16)
 
     def loss_of(batch: list[Dialog]) -> torch.Tensor:
         (dialog,) = batch
-        sceneless = stream(card.seed, "sceneless", dialog.id).random() < SCENELESS_SHARE
+        sceneless = stream(run.seed, "sceneless", dialog.id).random() < SCENELESS_SHARE
         return model.loss(dialog, Scenes(None) if sceneless else scenes)
 
-    fit(model.network, dialogs, loss_of, Schedule(settings, batch=1, default_rate=3e-4, seed=card.seed), folder, say)
+    fit(model.network, dialogs, loss_of, run, batch=1, default_rate=3e-4)
 
 
 def load(folder: Path, bfloat16: bool) -> Gpt2:

@@ -1,7 +1,8 @@
 """What every baseline offers, and the record of how one was trained."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -34,6 +35,21 @@ class TrainingSettings(Record):
 
     def used(self, epochs: float, seconds: float) -> float:
         return max(epochs / self.epochs, seconds / 60 / self.minutes if self.minutes else 0)
+
+
+@dataclass(frozen=True)
+class Run:
+    """What `baseline train` was asked for."""
+
+    name: Name
+    dialog_file: Path
+    folder: Path
+    scenes: bool
+    pretrained: str
+    seed: int
+    settings: TrainingSettings
+    bfloat16: bool
+    say: Callable[[str], None]
 
 
 class Baseline(Protocol):

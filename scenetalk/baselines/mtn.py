@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,10 +15,10 @@ from ontology.records import Record
 from scenetalk.baselines.crops import CropFeatures
 from scenetalk.baselines.dialogs import Dialog, Frame, Turn
 from scenetalk.baselines.flat import parse_state, plan_text, reply_text, request_text, state_text
-from scenetalk.baselines.model import Card, TrainingSettings, saving
+from scenetalk.baselines.model import Card, Run, saving
 from scenetalk.baselines.mtn_network import MAX_TOKENS, PAD, Context, Network
 from scenetalk.baselines.scenes import Scenes
-from scenetalk.baselines.training import Schedule, device, fit, load_weights, precision, seed_torch
+from scenetalk.baselines.training import device, fit, load_weights, precision, seed_torch
 from scenetalk.corpus.files import atomic_write
 from scenetalk.formats.simmc.files import read_record
 
@@ -84,8 +84,8 @@ class Mtn:
             context = self._context(examples)
             states, _ = self._losses(context, [[STATE]] * len(turns), [state_text(t.state or Frame()) for t in turns])
             replies, _ = self._losses(context, list(map(self._reply_task, turns)), [t.reply or "" for t in turns])
-            sight, query = context.sights[-1], _padded([[EDGE, *example.query] for example in examples])
-            rebuilt = cross_entropy(self.network.logits(sight.vectors[sight.present]), query[sight.present])
+            seen, query = context.attended[-1], _padded([[EDGE, *example.query] for example in examples])
+            rebuilt = cross_entropy(self.network.logits(seen.vectors[seen.present]), query[seen.present])
         return states.mean() + replies.mean() + AUTO_ENCODING_WEIGHT * rebuilt
 
     def _reply_task(self, turn: Turn) -> list[int]:
@@ -122,33 +122,18 @@ class Mtn:
         return ["".join(self.pieces[token] for token in row[: row.index(EDGE)]).strip() for row in rows]
 
 
-def train(
-    dialogs: Sequence[Dialog],
-    scenes: Scenes,
-    folder: Path,
-    card: Card,
-    settings: TrainingSettings,
-    bfloat16: bool,
-    say: Callable[[str], None],
-) -> None:
+def train(dialogs: Sequence[Dialog], scenes: Scenes, run: Run) -> None:
     counts = Counter(piece for dialog in dialogs for text in _texts(dialog, scenes) for piece in PIECE.findall(text))
     pieces = [*MARKS, *(piece for piece, _ in counts.most_common(MAX_WORDS))]
     vocabulary = Vocabulary(numbers={piece: number for number, piece in enumerate(pieces)})
-    with saving(folder) as draft:
+    with saving(run.folder) as draft:
         atomic_write(draft / VOCABULARY, vocabulary.model_dump_json().encode())
-    crops = CropFeatures(card.pretrained, bfloat16, folder / "features")
-    seed_torch(card.seed, "first weights")
-    model = Mtn(vocabulary, crops, bfloat16)
-    say("Encoding the objects in the pictures.")
+    crops = CropFeatures(run.pretrained, run.bfloat16, run.folder / "features")
+    seed_torch(run.seed, "first weights")
+    model = Mtn(vocabulary, crops, run.bfloat16)
+    run.say("Encoding the objects in the pictures.")
     examples = [example for dialog in dialogs for example in model.examples(dialog, scenes)]
-    fit(
-        model.network,
-        examples,
-        model.loss,
-        Schedule(settings, batch=16, default_rate=2e-3, seed=card.seed),
-        folder,
-        say,
-    )
+    fit(model.network, examples, model.loss, run, batch=16, default_rate=2e-3)
 
 
 def load(folder: Path, card: Card, bfloat16: bool) -> Mtn:

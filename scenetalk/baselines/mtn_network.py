@@ -24,7 +24,7 @@ class Source:
 class Context:
     history: Source
     query: Source
-    sights: list[Source]  # for each layer, the query after it has looked at the objects
+    attended: list[Source]  # for each layer, the query after it has looked at the objects
 
 
 class Attention(nn.Module):
@@ -87,17 +87,17 @@ class Network(nn.Module):
         seen = self.looks(features[..., :-PLACE_NUMBERS]) + self.places(features[..., -PLACE_NUMBERS:])
         objects = Source(self.norm(seen + self.norm(self.words(ids))), ids != PAD)
         asked = self.embed(query)
-        vectors, sights = asked.vectors, []
+        vectors, attended = asked.vectors, []
         for layer in self.auto_encoder:
             vectors = layer(vectors, [objects], asked.present)
-            sights.append(Source(self.norm(vectors), asked.present))
-        return Context(self.embed(history), asked, sights)
+            attended.append(Source(self.norm(vectors), asked.present))
+        return Context(self.embed(history), asked, attended)
 
     def decode(self, context: Context, task: Tensor, written: Tensor) -> Tensor:
         """`task` stands where the original has a video's caption: it names the task, and holds a reply's plan."""
         vectors, told = self.embed(written).vectors, self.embed(task)
-        for layer, sight in zip(self.decoder, context.sights, strict=True):
-            vectors = layer(vectors, [context.history, told, context.query, sight])
+        for layer, seen in zip(self.decoder, context.attended, strict=True):
+            vectors = layer(vectors, [context.history, told, context.query, seen])
         return vectors
 
     def logits(self, vectors: Tensor) -> Tensor:

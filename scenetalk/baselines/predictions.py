@@ -10,10 +10,11 @@ from pydantic import NonNegativeInt
 
 from ontology.records import InputError, parse_record
 from ontology.streams import stream_seed
-from scenetalk.baselines.dialogs import MAX_FILE_BYTES, Dialog, Frame
+from scenetalk.baselines.dialogs import Dialog, Frame
 from scenetalk.baselines.model import Baseline
 from scenetalk.baselines.scenes import Scenes
 from scenetalk.formats.output import Json
+from scenetalk.formats.simmc.dialog_reader import MAX_FILE_BYTES
 from scenetalk.formats.simmc.files import Foreign, read_json
 
 PredictionKind = Literal["state", "response", "retrieval"]

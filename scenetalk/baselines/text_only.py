@@ -100,7 +100,6 @@ def train(dialogs: Sequence[Dialog], folder: Path, seed: int) -> None:
     with atomic_open(folder / WEIGHTS) as file:
         np.save(file, _perceptron(layout, features, labels, seed))
     atomic_write(folder / LAYOUT, layout.model_dump_json().encode())
-    majority.train(dialogs, folder)
 
 
 def load(folder: Path) -> TextOnly:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
@@ -11,21 +10,13 @@ import torch
 
 from ontology.records import InputError
 from ontology.streams import stream, stream_seed
-from scenetalk.baselines.model import CHECKPOINT, TrainingSettings, saving
+from scenetalk.baselines.model import CHECKPOINT, Run, saving
 from scenetalk.corpus.files import atomic_open
 
 CHECKPOINT_SECONDS = 180
 REPORT_STEPS = 50
 WARM_UP = 0.04  # of the budget
 Example = TypeVar("Example")
-
-
-@dataclass(frozen=True)
-class Schedule:
-    settings: TrainingSettings
-    batch: int
-    default_rate: float
-    seed: int
 
 
 def device() -> torch.device:
@@ -50,35 +41,35 @@ def fit(
     network: torch.nn.Module,
     examples: Sequence[Example],
     loss_of: Callable[[list[Example]], torch.Tensor],
-    schedule: Schedule,
-    folder: Path,
-    say: Callable[[str], None],
+    run: Run,
+    batch: int,
+    default_rate: float,
 ) -> None:
     """Train from the folder's checkpoint, if it has one. A step's batch and dropout depend on its number alone."""
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), fused=True)
     step, seconds = 0, 0.0
-    if (folder / CHECKPOINT).is_file():
-        saved = torch.load(folder / CHECKPOINT, "cpu", weights_only=True)
+    if (run.folder / CHECKPOINT).is_file():
+        saved = torch.load(run.folder / CHECKPOINT, "cpu", weights_only=True)
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
         step, seconds = saved["step"], saved["seconds"]
-        say(f"Resuming after step {step:,}.")
+        run.say(f"Resuming after step {step:,}.")
 
     @lru_cache(maxsize=2)
     def order(epoch: int) -> list[Example]:
-        return stream(schedule.seed, "epoch", epoch).sample(examples, len(examples))
+        return stream(run.seed, "epoch", epoch).sample(examples, len(examples))
 
     network.train()
-    pace = schedule.batch / len(examples)  # epochs a step
-    rate = schedule.settings.learning_rate or schedule.default_rate
+    pace = batch / len(examples)  # epochs a step
+    rate = run.settings.learning_rate or default_rate
     saved_at, losses = seconds, []
-    while (used := schedule.settings.used(step * pace, seconds)) < 1:
+    while (used := run.settings.used(step * pace, seconds)) < 1:
         started = time.monotonic()
-        seed_torch(schedule.seed, "step", step)
+        seed_torch(run.seed, "step", step)
         for group in optimizer.param_groups:
             group["lr"] = rate * min(0.05 + used / WARM_UP, 1, 2 * (1 - used))
-        places = (divmod(step * schedule.batch + offset, len(examples)) for offset in range(schedule.batch))
+        places = (divmod(step * batch + offset, len(examples)) for offset in range(batch))
         loss = loss_of([order(epoch)[place] for epoch, place in places])
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
@@ -86,14 +77,14 @@ def fit(
         optimizer.zero_grad()
         losses.append(loss.item())
         step, seconds = step + 1, seconds + time.monotonic() - started
-        finished = schedule.settings.used(step * pace, seconds) >= 1
+        finished = run.settings.used(step * pace, seconds) >= 1
         if finished or step % REPORT_STEPS == 0:
             mean = sum(losses) / len(losses)
-            say(f"step {step:,}, {step * pace:.2f} epochs, {seconds / 60:.1f} minutes: loss {mean:.3f}")
+            run.say(f"step {step:,}, {step * pace:.2f} epochs, {seconds / 60:.1f} minutes: loss {mean:.3f}")
             losses.clear()
         if finished or seconds - saved_at >= CHECKPOINT_SECONDS:
             state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
-            with saving(folder) as draft, atomic_open(draft / CHECKPOINT) as file:
+            with saving(run.folder) as draft, atomic_open(draft / CHECKPOINT) as file:
                 torch.save({**state, "step": step, "seconds": seconds}, file)
             saved_at = seconds
     network.eval()

@@ -5,20 +5,20 @@ from pathlib import Path
 from typing import get_args
 
 import click
-from click.core import ParameterSource
 from rich.console import Console
 from rich.progress import track
 
 from ontology.records import InputError, parse_record
 from scenetalk.baselines import folders, predictions
 from scenetalk.baselines.dialogs import read_dialogs
-from scenetalk.baselines.model import Name, TrainingSettings
+from scenetalk.baselines.model import Name, Run, TrainingSettings
 from scenetalk.baselines.scenes import Scenes
+from scenetalk.commands import options
+from scenetalk.commands.options import PATH
 from scenetalk.corpus.files import output_folder
 from scenetalk.formats.output import write_json
 from scenetalk.formats.span_questions.reader import read_passages
 
-PATH = click.Path(path_type=Path)
 POSITIVE = click.FloatRange(0, min_open=True)
 no_scenes_option = click.option(
     "--no-scenes", is_flag=True, help="Use the words alone, for a dialog file that has no scene files beside it."
@@ -69,23 +69,21 @@ def train(
 
     Run it again to go on from the last checkpoint, with the same budget or a larger one.
     """
-    for option in ("epochs", "minutes", "learning_rate", "pretrained", "bfloat16"):
-        given = click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
-        if given and name not in folders.PRETRAINED:
-            raise InputError(f"--{option.replace('_', '-')} goes with gpt2 and mtn; leave it out for {name}")
+    neural = options.given("epochs", "minutes", "learning_rate", "pretrained", "bfloat16")
+    if neural and name not in folders.PRETRAINED:
+        raise InputError(f"--{neural[0].replace('_', '-')} goes with gpt2 and mtn; leave it out for {name}")
     settings = parse_record(
         TrainingSettings, {"epochs": epochs, "minutes": minutes, "learning_rate": learning_rate}, "options"
     )
-    folders.train(
-        folders.Run(name, dialog_file, folder, not no_scenes, pretrained, seed, settings, bfloat16), click.echo
-    )
+    pretrained = pretrained or folders.PRETRAINED.get(name, "")
+    folders.train(Run(name, dialog_file, folder, not no_scenes, pretrained, seed, settings, bfloat16, click.echo))
     click.echo(f"Trained {name} in {folder}.\nNext: scenetalk baseline predict {folder} DIALOGS OUT")
 
 
 @command.command()
 @click.argument("folder", metavar="MODEL", type=PATH)
 @click.argument("dialog_file", metavar="DIALOGS", type=PATH)
-@click.argument("out", type=PATH)
+@options.out
 @click.option(
     "--task",
     "tasks",
@@ -135,7 +133,7 @@ def predict(
 
 @command.command()
 @click.argument("question_file", metavar="QUESTIONS", type=PATH)
-@click.argument("out", type=PATH)
+@options.out
 @click.option("--pretrained", metavar="NAME|FOLDER", default=folders.PRETRAINED["reader"], help="An extractive model.")
 @click.option("--top-k", type=click.IntRange(1, 20), default=20, metavar="K", help="Ranked answers for each question.")
 @click.option("--window", type=click.IntRange(32), default=384, metavar="N", help="Word pieces read at a time.")

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ontology.records import InputError
+from scenetalk.commands import options
 from scenetalk.corpus.building.summary import contents, counted
 from scenetalk.corpus.integrity import file_faults
 from scenetalk.corpus.reader import Corpus
@@ -16,7 +17,7 @@ FAULTS_SHOWN = 50  # of each kind
 
 
 @click.command("check")
-@click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
+@options.corpus
 def command(corpus_path: Path) -> None:
     """Verify each file of CORPUS against the manifest, then work out every label again.
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import get_args
 
 import click
-from click.core import ParameterSource
 
 from ontology.records import InputError, parse_record
+from scenetalk.commands import options
 from scenetalk.corpus.collected.worded import Text, WordedCorpus
 from scenetalk.formats.chat import ChatTask, ObjectStyle, export_chat
 from scenetalk.formats.coco import export_coco
@@ -28,8 +28,8 @@ OPTION_FORMATS = {"task": "chat", "objects": "chat", "about": "huggingface"}
 
 
 @click.command("export", context_settings={"show_default": True})
-@click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
-@click.argument("out", type=click.Path(path_type=Path))
+@options.corpus
+@options.out
 @click.option("--format", "file_format", type=click.Choice(list(NEXT_STEPS)), required=True)
 @click.option(
     "--text",
@@ -62,7 +62,7 @@ def command(
 ) -> None:
     """Write CORPUS in another format, into the folder OUT."""
     for option, owner in OPTION_FORMATS.items():
-        if owner != file_format and click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT:
+        if owner != file_format and options.given(option):
             raise InputError(f"--{option} goes with --format {owner}; leave it out for {file_format}")
     if file_format == "coco" and text != "best":
         click.echo("COCO holds no dialogs, so --text changes nothing.")
@@ -70,10 +70,8 @@ def command(
     kind = f"chat ({task}, {objects})" if file_format == "chat" else file_format
     with export_folder(out, corpus, corpus.export_kind(kind)) as draft:
         match file_format:
-            case "simmc2.1":
-                exported = export_simmc(corpus, draft, "2.1")
-            case "simmc2.0":
-                exported = export_simmc(corpus, draft, "2.0")
+            case "simmc2.1" | "simmc2.0":
+                exported = export_simmc(corpus, draft, "2.1" if file_format == "simmc2.1" else "2.0")
             case "coco":
                 exported = export_coco(corpus, draft)
             case "huggingface":
@@ -88,7 +86,7 @@ def command(
 
 def _export_huggingface(corpus: WordedCorpus, out: Path, about: Sequence[str]) -> Exported:
     if find_spec("pyarrow") is None:
-        raise InputError("--format huggingface needs pyarrow; install Scenetalk with its extra `hub`")
+        raise InputError("--format huggingface needs pyarrow; install the extra with: pip install '.[hub]'")
     from scenetalk.formats.hub.croissant import About
     from scenetalk.formats.hub.export import export_huggingface
 

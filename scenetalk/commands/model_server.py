@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def open_client(base_url: str, model: str, temperature: float, max_tokens: int, timeout: float) -> "Client":
     if find_spec("httpx2") is None:
-        raise InputError("this needs the llm extra; install it with: pip install 'scenetalk[llm]'")
+        raise InputError("this needs the llm extra; install it with: pip install '.[llm]'")
     from scenetalk.model_server.client import Client
 
     key = os.environ.get("SCENETALK_LLM_KEY", "").strip()

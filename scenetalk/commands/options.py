@@ -1,18 +1,22 @@
-"""Arguments and options that the commands which write a corpus share."""
+"""Arguments, options and messages that commands share."""
 
 import os
 import shlex
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from scenetalk.corpus.building.summary import summary
 from scenetalk.corpus.reader import Corpus
 
 DEFAULT_WORKERS = min(os.cpu_count() or 1, 8)  # each holds a scene's meshes, so many cores could exhaust memory
 
-out = click.argument("out", type=click.Path(path_type=Path))
-config = click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Settings, as TOML.")
+PATH = click.Path(path_type=Path)
+
+corpus = click.argument("corpus_path", metavar="CORPUS", type=PATH)
+out = click.argument("out", type=PATH)
+config = click.option("--config", type=PATH, metavar="FILE", help="Settings, as TOML.")
 seed = click.option("--seed", type=int, metavar="N", help="The same seed gives the same bytes.  [default: 0]")
 dialogs = click.option("--dialogs", type=int, metavar="N", help="Dialogs over all domains.  [default: 200]")
 noise = click.option(
@@ -31,6 +35,12 @@ workers = click.option(
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers must see OUT at the same path."
 )
+
+
+def given(*names: str) -> list[str]:
+    """Those of the running command's parameters that its user set."""
+    context = click.get_current_context()
+    return [name for name in names if context.get_parameter_source(name) is not ParameterSource.DEFAULT]
 
 
 def dialog_flags(noise: float | None) -> dict[str, object]:

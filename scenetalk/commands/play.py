@@ -5,7 +5,6 @@ from itertools import chain
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 from rich.console import Console
 from rich.progress import track
 
@@ -35,7 +34,7 @@ MODEL_OPTIONS = ("base_url", "model", "temperature", "max_tokens", "max_calls", 
 
 
 @click.command("play", context_settings={"show_default": True})
-@click.argument("corpus", type=click.Path(path_type=Path))
+@click.argument("corpus", type=options.PATH)
 @options.out
 @click.option(
     "--assistant",
@@ -131,13 +130,11 @@ def command(
 
 
 def _check_choice_of_assistant(base_url: str | None, model: str | None) -> None:
-    context = click.get_current_context()
-    given = {name for name in context.params if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
-    if given.isdisjoint(MODEL_OPTIONS):
+    if not options.given(*MODEL_OPTIONS):
         return
     if not (base_url and model):
         raise InputError("a model needs both --base-url and --model; give them, or leave out its other options")
-    if not given.isdisjoint(("name", "meanings")):
+    if options.given("name", "meanings"):
         raise InputError("--assistant and --meanings do not go with a model; leave them out")
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import get_args
 
 import click
-import orjson
 
-from ontology.records import InputError
+from ontology.records import InputError, pretty_json
+from scenetalk.commands import options
 from scenetalk.corpus.collected.worded import Text, WordedCorpus
 from scenetalk.corpus.files import output_file
 from scenetalk.evaluation.report.figures import count_figures, table_rows
@@ -17,10 +17,10 @@ from scenetalk.formats.output import Json
 
 
 @click.command("report")
-@click.argument("source", type=click.Path(path_type=Path))
+@click.argument("source", type=options.PATH)
 @click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="The page to write, by default SOURCE/report.html, or a .json file for the figures.",
 )
 @click.option(
@@ -41,23 +41,19 @@ def command(source: Path, out: Path | None, as_json: bool, text: Text) -> None:
     if out and (out.suffix.lower() == ".json" or (as_json and out.suffix.lower() not in (".html", ".htm"))):
         with output_file(out, "a report") as file:
             figures = count_figures(subject)
-            file.write(_json(figures))
-        click.echo(_json(figures) if as_json else f"{_summary(figures, subject.kind)}\n", nl=False)
+            file.write(pretty_json(figures))
+        click.echo(pretty_json(figures) if as_json else f"{_summary(figures, subject.kind)}\n", nl=False)
         click.echo(f"Wrote the figures to {out}.", err=as_json)
         return
     figures = write_report(subject, out) if out else count_figures(subject)
     if as_json:
-        click.echo(_json(figures), nl=False)
+        click.echo(pretty_json(figures), nl=False)
         return
     click.echo(_summary(figures, subject.kind))
     if out:
         click.echo(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).\nNext: open {out.resolve().as_uri()}")
     else:
         click.echo("Next: add --out report.html for a page of charts and dialogs.")
-
-
-def _json(figures: Json) -> bytes:
-    return orjson.dumps(figures, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
 def _summary(figures: Json, kind: str) -> str:

@@ -13,7 +13,7 @@ from scenetalk.corpus.versions import STAGE_VERSIONS, is_current, other_versions
 
 
 @click.command("reproduce")
-@click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
+@options.corpus
 @options.out
 @options.workers
 @options.scheduler

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal, get_args
 
 import click
-from click.core import ParameterSource
 
 from ontology.records import InputError
+from scenetalk.commands import options
 from scenetalk.corpus.collected.worded import Text
 from scenetalk.evaluation.score.entries import BenchmarkTask
 from scenetalk.evaluation.score.metrics import Figures
@@ -36,14 +36,14 @@ PRINTED_RANKS = (2, 3, 5, 10)
 @click.argument("task", type=click.Choice((*get_args(BenchmarkTask), "qa")))
 @click.option(
     "--gold",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     required=True,
     help="A corpus folder, a SIMMC dialog or retrieval candidates file, or text with one turn a line. "
     "For qa: a FriendsQA or SQuAD file.",
 )
 @click.option(
     "--predictions",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     required=True,
     help="The challenge's JSON or text, or JSON lines with dialog_id, turn_id and a model's reply. "
     "For qa: JSON that maps question ids to answers.",
@@ -65,11 +65,8 @@ def command(
 ) -> None:
     """Score predictions for a task of the benchmark. A turn with no prediction counts as wrong."""
     if task == "qa":
-        for option in ("split", "text", "last_turn"):
-            if click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT:
-                raise InputError(
-                    f"--{option.replace('_', '-')} does not go with qa, whose gold is a file; leave it out"
-                )
+        for option in options.given("split", "text", "last_turn"):
+            raise InputError(f"--{option.replace('_', '-')} does not go with qa, whose gold is a file; leave it out")
         answered = score_questions(gold, predictions, predicted_only=predicted_only)
         click.echo(json.dumps(answered.as_json(), indent=2) if as_json else "\n".join(_question_lines(answered)))
         return

@@ -21,7 +21,7 @@ from scenetalk.commands import options
     "catalogs",
     required=True,
     multiple=True,
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     metavar="FILE",
     help="A SIMMC *_prefab_metadata_all.json file. May repeat.",
 )

@@ -69,6 +69,9 @@ class Corpus:
             raise InputError(f'{self.path}: no view "{view_id}"')
         return view
 
+    def views_of(self, dialog: Dialog) -> dict[str, View]:
+        return {view_id: self.view(view_id) for view_id in dialog.views}
+
     def split_of(self, scene_id: str) -> str:
         if scene_id not in self._split_by_scene:
             raise InputError(f'{self.path}: no scene "{scene_id}"')

@@ -45,8 +45,7 @@ def export_chat(corpus: WordedCorpus, out: Path, task: ChatTask, objects: Object
         path = out / f"{split}.jsonl"
         with atomic_open(path) as file:
             for dialog in corpus.dialogs(split):
-                views = {view_id: corpus.view(view_id) for view_id in dialog.views}
-                for example in examples(dialog, views, pictures, task, objects):
+                for example in examples(dialog, corpus.views_of(dialog), pictures, task, objects):
                     file.write(orjson.dumps(example, option=orjson.OPT_APPEND_NEWLINE))
                     counts[split] += 1
         if not counts[split]:

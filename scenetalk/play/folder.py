@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-import orjson
-
-from ontology.records import Record
+from ontology.records import Record, pretty_json
 from scenetalk.corpus.files import atomic_open, atomic_write, output_folder, record_line
 from scenetalk.corpus.manifest import digest
 from scenetalk.play.records import Episode
@@ -50,4 +48,4 @@ def read_episodes(out: Path) -> Iterator[Episode]:
 
 
 def results_json(run: Run, figures: Figures) -> bytes:
-    return orjson.dumps(run.model_dump() | figures.model_dump(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    return pretty_json(run.model_dump() | figures.model_dump())

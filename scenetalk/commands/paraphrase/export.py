@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ontology.records import InputError
+from scenetalk.commands import options
 from scenetalk.corpus.collected.paraphrases import PRIVATE_FILE, find_private_folder
 from scenetalk.corpus.collected.study import dialog_ids, open_study
 from scenetalk.corpus.reader import Corpus
@@ -27,8 +28,8 @@ LOCAL_PICTURES = {
 
 
 @click.command("export")
-@click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
-@click.argument("out", type=click.Path(path_type=Path))
+@options.corpus
+@options.out
 @click.option("--format", "file_format", type=click.Choice(list(NEXT_STEPS)), default="json", show_default=True)
 @click.option("--pictures-url", "url", metavar="URL", help="Where workers will find the files of OUT/pictures.")
 def command(corpus_path: Path, out: Path, file_format: str, url: str | None) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ontology.records import InputError
+from scenetalk.commands import options
 from scenetalk.corpus.building.summary import counted
 from scenetalk.corpus.collected.paraphrases import find_private_folder
 from scenetalk.corpus.reader import Corpus
@@ -15,8 +16,8 @@ REJECTIONS_SHOWN = 50
 
 
 @click.command("import")
-@click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.corpus
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
 @click.option("--model", metavar="NAME", help="Record the text as this language model's, not as people's.")
 @click.option("--all-rejections", is_flag=True, help=f"List them all, not just a file's first {REJECTIONS_SHOWN}.")
 def command(corpus_path: Path, files: tuple[Path, ...], model: str | None, all_rejections: bool) -> None:

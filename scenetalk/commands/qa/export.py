@@ -12,6 +12,7 @@ from ontology.questions import Passage
 from ontology.records import InputError
 from paraphrase_ui import dialog_key
 from paraphrase_ui.questions import QuestionSets
+from scenetalk.commands import options
 from scenetalk.corpus.collected.paraphrases import read_store
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.output import Exported, export_folder
@@ -19,8 +20,8 @@ from scenetalk.formats.span_questions.writer import AnswerChoice, question_files
 
 
 @click.command("export", context_settings={"show_default": True})
-@click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
-@click.argument("out", type=click.Path(path_type=Path))
+@options.corpus
+@options.out
 @click.option("--answers", type=click.Choice(get_args(AnswerChoice)), default="all", help="Of each question.")
 def command(corpus_path: Path, out: Path, answers: AnswerChoice) -> None:
     """Write the questions that people asked about CORPUS and agreed on, with their paraphrases, into the folder OUT.

@@ -11,17 +11,16 @@ from rich.console import Console
 from rich.progress import track
 
 from ontology.questions import KINDS, Passage
+from scenetalk.commands import options
 from scenetalk.corpus.collected.worded import Text, WordedCorpus
 from scenetalk.formats.output import Exported, empty_splits_note, export_folder
 from scenetalk.formats.span_questions.writer import AnswerChoice, question_files, write_questions
 from scenetalk.questions.generate import ENOUGH_KINDS, Questioner, read_wording
 
-PATH = click.Path(path_type=Path)
-
 
 @click.command("generate", context_settings={"show_default": True})
-@click.argument("corpus_path", metavar="CORPUS", type=PATH)
-@click.argument("out", type=PATH)
+@options.corpus
+@options.out
 @click.option(
     "--answers",
     type=click.Choice(get_args(AnswerChoice)),
@@ -29,7 +28,7 @@ PATH = click.Path(path_type=Path)
     help="Which of each question's answers to write. Scoring needs all; one may suit training.",
 )
 @click.option("--text", type=click.Choice(get_args(Text)), default="best", help="Whose words, as in `export`.")
-@click.option("--wording", type=PATH, metavar="FILE", help="Question templates of your own, as TOML.")
+@click.option("--wording", type=options.PATH, metavar="FILE", help="Question templates of your own, as TOML.")
 @click.option("--seed", type=int, default=0, metavar="N", help="Another seed draws other questions.")
 def command(corpus_path: Path, out: Path, answers: AnswerChoice, text: Text, wording: Path | None, seed: int) -> None:
     """Write questions about the dialogs of CORPUS into the folder OUT, as FriendsQA's JSON and as SQuAD's."""

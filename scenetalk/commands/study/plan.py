@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,6 +11,7 @@ from rich.table import Column, Table
 
 from ontology.records import InputError, parse_record
 from paraphrase_ui.study import ROUND_NAMES, Job, Plan, Rules, Terms, Time, draw_queue, money, price, study_status
+from scenetalk.commands import options
 from scenetalk.corpus.building.summary import counted
 from scenetalk.corpus.collected.study import dialog_ids, dialog_time, introduction_time, open_study
 from scenetalk.corpus.reader import Corpus
@@ -29,7 +29,7 @@ def _fee(given: str) -> float:
 
 
 _SHARED_OPTIONS = (
-    click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path)),
+    options.corpus,
     click.option("--dialogs", type=int, metavar="N", help="The size of the sample.  [default: all]"),
     click.option("--split", metavar="NAME", help="Draw from this split alone."),
     click.option("--seed", default=0, metavar="N", help="The same seed draws the same sample."),

@@ -13,6 +13,7 @@ from waitress.server import create_server
 from ontology.records import InputError
 from paraphrase_ui.site import MOST_REQUEST_BYTES, Site, create_app, default_files, read_content
 from paraphrase_ui.study import ROUND_NAMES, Job
+from scenetalk.commands import options
 from scenetalk.corpus.building.summary import counted
 from scenetalk.corpus.collected.study import (
     has_second_round,
@@ -31,7 +32,7 @@ MOST_CONNECTIONS = 900  # a browser keeps several open, and a process may common
 
 def serve_command(job: Job, summary: str) -> click.Command:
     @click.command("serve", help=summary, context_settings={"show_default": True})
-    @click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
+    @options.corpus
     @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Where to listen.")
     @click.option("--port", default=8000, type=click.IntRange(0, 65535), metavar="N", help="With 0, any that is free.")
     @click.option("--public-url", metavar="URL", help="Where workers reach the site, through your HTTPS proxy.")

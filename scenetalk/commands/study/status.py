@@ -13,6 +13,7 @@ from rich.table import Table
 from ontology.records import InputError
 from paraphrase_ui.questions import QuestionFigures, QuestionWork
 from paraphrase_ui.study import ROUND_NAMES, Job, Status, due_lists, issue_lists, money, study_status
+from scenetalk.commands import options
 from scenetalk.corpus.collected.study import open_study, study_folder
 from scenetalk.corpus.files import atomic_write
 from scenetalk.corpus.reader import Corpus
@@ -22,7 +23,7 @@ WIDTH = 140  # a narrower terminal wraps the lines, where a narrower table would
 
 def status_command(job: Job, summary: str) -> click.Command:
     @click.command("status", help=summary)
-    @click.argument("corpus_path", metavar="CORPUS", type=click.Path(path_type=Path))
+    @options.corpus
     @click.option(
         "--lists", is_flag=True, help="Write the approval and bonus lists that are due, and note them as issued."
     )

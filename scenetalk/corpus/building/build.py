@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-import orjson
 from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
@@ -16,7 +15,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from ontology.arrangement import Arrangement
 from ontology.dialog import Dialog
 from ontology.domain import Domain
-from ontology.records import InputError, Record
+from ontology.records import InputError, Record, pretty_json
 from scenetalk.corpus.building.resume import RENEWING_PICTURES, continued, has_begun
 from scenetalk.corpus.building.tasks import Done, Run, WorkUnit, hold_scene, make_dialogs, make_picture, make_scene
 from scenetalk.corpus.building.workers import Runner, open_workers
@@ -63,7 +62,7 @@ def build(out: Path, request: BuildRequest, workers: int = 1, scheduler: str | N
             files = dict(sorted(made.files.items()))
             manifest = Manifest(**dict(request.recipe), views=made.views, digests=digests(files), files=files)
             _remove_partial_files(out)  # those of cluster workers that died
-            atomic_write(out / MANIFEST, _pretty(manifest.model_dump(mode="json")))
+            atomic_write(out / MANIFEST, pretty_json(manifest.model_dump(mode="json")))
     if made.refusals:
         raise InputError(f"{out}: {'. '.join(made.refusals)}. The rest is done")
     return Corpus(out)
@@ -71,7 +70,7 @@ def build(out: Path, request: BuildRequest, workers: int = 1, scheduler: str | N
 
 @contextmanager
 def _under_way(out: Path, recipe: Recipe, finished: Manifest | None) -> Iterator[Run]:
-    atomic_write(out / UNFINISHED, _pretty(recipe.model_dump(mode="json")))
+    atomic_write(out / UNFINISHED, pretty_json(recipe.model_dump(mode="json")))
     try:
         yield Run(out.resolve(), file_hash(out / UNFINISHED))
     except InputError:
@@ -128,7 +127,7 @@ def _remove_partial_files(out: Path) -> None:
 
 def _write_given(out: Path, request: BuildRequest, finished: Manifest | None) -> dict[str, str]:
     schemas = {
-        f"schemas/{name}.schema.json": _pretty(record.model_json_schema())
+        f"schemas/{name}.schema.json": pretty_json(record.model_json_schema())
         for name, record in SCHEMAS.items()
         if record is not Arrangement or request.recipe.has_arrangements
     }
@@ -187,7 +186,3 @@ def _refusal(recipe: Recipe, stage: Stage, unmended: Sequence[str]) -> str:
     names = unmended[0] + (f" and {len(unmended) - 1:,} more" if len(unmended) > 1 else "")
     way_out = RENEWING_PICTURES if stage == "pictures" else "or restore a copy"
     return f"{names} cannot be mended, as {other_versions(recipe.versions, stage)}, {way_out}"
-
-
-def _pretty(data: object) -> bytes:
-    return orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)

@@ -55,7 +55,7 @@ def _processes(workers: int) -> Iterator[Runner]:
 @contextmanager
 def _cluster(address: str) -> Iterator[Runner]:
     if find_spec("distributed") is None:
-        raise InputError('--scheduler needs Dask; install the extra with pip install ".[cluster]"')
+        raise InputError("--scheduler needs Dask; install the extra with: pip install '.[cluster]'")
     from distributed import Client, KilledWorker
     from distributed.comm.addressing import get_address_host_port
 

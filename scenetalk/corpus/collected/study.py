@@ -55,7 +55,7 @@ def materials_of(corpus: Corpus) -> Materials:
         dialog = shard_dialogs(name)[dialog_id]
         return Material(
             dialog=dialog,
-            views={view_id: corpus.view(view_id) for view_id in dialog.views},
+            views=corpus.views_of(dialog),
             domain=corpus.domains[dialog.domain],
             pictures=files(corpus.picture, dialog.views),
             masks=files(corpus.mask, dialog.views),

@@ -41,7 +41,7 @@ def source_field(utterance: Utterance, name: str = "source") -> dict[str, Source
 
 
 def dialog_checker(corpus: Corpus, dialog: Dialog) -> Checker:
-    return Checker(dialog, {view: corpus.view(view) for view in dialog.views}, corpus.domains[dialog.domain])
+    return Checker(dialog, corpus.views_of(dialog), corpus.domains[dialog.domain])
 
 
 class WordedCorpus(Corpus):

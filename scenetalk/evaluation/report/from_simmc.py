@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from pydantic import Field, field_validator
 
 from ontology.records import InputError, parse_record
 from scenetalk.evaluation.report.subject import (
@@ -19,44 +18,10 @@ from scenetalk.evaluation.report.subject import (
     Talk,
     slot_label,
 )
+from scenetalk.formats.simmc.dialog_reader import Annotation, SimmcDialog, read_dialog_file
 from scenetalk.formats.simmc.files import Foreign, SceneFile, picture_name, read_json, read_record
 
-MOST_BYTES = 512 * 2**20  # a training split is larger than any scene or catalog file
 SCENE_SUFFIX, CATALOG_SUFFIX = "_scene.json", "_prefab_metadata_all.json"
-
-
-class _Attributes(Foreign):
-    slot_values: dict[str, Any] = Field(default_factory=dict)
-    request_slots: tuple[str, ...] = ()
-    objects: tuple[int, ...] | None = None
-
-
-class _Annotation(Foreign):
-    act: str | None = None
-    act_attributes: _Attributes = _Attributes()
-    disambiguation_candidates: tuple[int, ...] = ()
-
-
-class _Turn(Foreign):
-    transcript: str
-    transcript_annotated: _Annotation = _Annotation()
-    disambiguation_label: int | None = None  # 2.0 has it here, and keeps the objects of an ambiguous turn
-    system_transcript: str | None = None
-    system_transcript_annotated: _Annotation = _Annotation()
-
-
-class _Dialog(Foreign):
-    dialogue: tuple[_Turn, ...] = Field(min_length=1)
-    dialogue_idx: int
-    domain: str
-    scene_ids: dict[int, str]
-
-    @field_validator("scene_ids")
-    @classmethod
-    def _starts_in_a_scene(cls, scene_ids: dict[int, str]) -> dict[int, str]:
-        if 0 not in scene_ids:
-            raise ValueError('name the scene of turn "0"')
-        return scene_ids
 
 
 class _Catalog(Foreign):
@@ -64,11 +29,7 @@ class _Catalog(Foreign):
 
 
 def simmc_subject(path: Path) -> Subject:
-    contents = read_json(path, MOST_BYTES)
-    dialogs = contents.get("dialogue_data") if isinstance(contents, dict) else None
-    if not isinstance(dialogs, list):
-        raise InputError(f'{path}: has no list "dialogue_data"; name a SIMMC dialog file or a corpus folder')
-    split = str(contents.get("split", path.stem))
+    split, size, dialogs = read_dialog_file(path)
     # Names in the file are looked up among these, and never become paths.
     scenes = {each.name.removesuffix(SCENE_SUFFIX): each for each in _files(path.parent / "public", SCENE_SUFFIX)}
     pictures = {each.stem: each for each in _files(path.parent / "images", ".png")}
@@ -84,11 +45,8 @@ def simmc_subject(path: Path) -> Subject:
         kind="file",
         provenance=path.name,
         notes=(),
-        size=len(dialogs),
-        talks=(
-            _talk(parse_record(_Dialog, dialog, f"{path}: dialogue_data.{number}"), split)
-            for number, dialog in enumerate(dialogs)
-        ),
+        size=size,
+        talks=(_talk(dialog, split) for dialog in dialogs),
         shown_view=shown_view,
         picture=picture,
         items={
@@ -102,17 +60,16 @@ def _files(folder: Path, suffix: str) -> list[Path]:
     return sorted(folder.rglob(f"*{suffix}"))
 
 
-def _talk(dialog: _Dialog, split: str) -> Talk:
-    rounds, view = [], dialog.scene_ids[0]
-    for number, turn in enumerate(dialog.dialogue):
-        view = dialog.scene_ids.get(number, view)
+def _talk(dialog: SimmcDialog, split: str) -> Talk:
+    rounds = []
+    for _, view, turn in dialog.turns():
         user = _line(turn.transcript, turn.transcript_annotated, "ambiguous" if turn.disambiguation_label else "target")
         rounds.append(Round(view, user, _line(turn.system_transcript, turn.system_transcript_annotated, "target")))
     views = tuple(dict.fromkeys(name for _, name in sorted(dialog.scene_ids.items())))
     return Talk(dialog.dialogue_idx, dialog.domain, split, None, views, rounds)
 
 
-def _line(text: str | None, annotation: _Annotation, role: str) -> ShownUtterance:
+def _line(text: str | None, annotation: Annotation, role: str) -> ShownUtterance:
     attributes, candidates = annotation.act_attributes, annotation.disambiguation_candidates
     references = [Reference(None, None, role, attributes.objects, ())] if attributes.objects else []
     if candidates:

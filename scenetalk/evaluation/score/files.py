@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ontology.records import InputError, shallow
+from ontology.records import InputError, read_text, shallow
 from scenetalk.evaluation.score.entries import BenchmarkTask, Entry
 from scenetalk.evaluation.score.flat_text import RESPONSE_START, STATE_START, is_flat_text, text_fields
 from scenetalk.evaluation.score.replies import reply_fields
+from scenetalk.formats.simmc.dialog_reader import MAX_FILE_BYTES, laid_flat
 
-MAX_FILE_BYTES = 2**30
 DIALOG_LISTS = ("dialogue_data", "retrieval_candidates")
 TURN_LISTS = ("predictions", "candidate_scores", "dialogue", "retrieval_candidates")
 DIALOG_IDS = ("dialog_id", "dialogue_idx")
@@ -21,7 +21,7 @@ CHAT_EXPORT_KEYS = {"dialog_id", "turn_id", "task", "images", "sources", "messag
 
 
 def read_entries(path: Path, task: BenchmarkTask) -> list[Entry]:
-    text = read_text(path)
+    text = read_text(path, MAX_FILE_BYTES, "score it in parts")
     if re.match(r"\s*(\{|\[\s*[{\]])", text):
         return [entry for place, record in _records(text, path) for entry in _record_entries(record, place, task)]
     if not is_flat_text(text):
@@ -45,18 +45,9 @@ def dialog_entries(dialog: Mapping[str, Any], place: str) -> Iterator[Entry]:
             raise InputError(f"{place}: turn {position + 1} of its list is not a JSON object; write it as {{...}}")
         turn_id = _id(turn, TURN_IDS) or str(position)
         if dialog_id is None:
-            yield Entry(f"{place}, turn {turn_id}", "json", None, _laid_flat(turn))
+            yield Entry(f"{place}, turn {turn_id}", "json", None, laid_flat(turn))
         else:
-            yield Entry(f"{place} (dialog {dialog_id}), turn {turn_id}", "json", (dialog_id, turn_id), _laid_flat(turn))
-
-
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: larger than {MAX_FILE_BYTES // 2**30} GB, which is the limit; score it in parts")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+            yield Entry(f"{place} (dialog {dialog_id}), turn {turn_id}", "json", (dialog_id, turn_id), laid_flat(turn))
 
 
 def _records(text: str, path: Path) -> Iterator[tuple[str, Any]]:
@@ -99,7 +90,7 @@ def _record_entries(record: object, place: str, task: BenchmarkTask) -> Iterator
         raise InputError(f"{place}: its task is {record['task']!r}, not {task}; score it as that")
     reply = _reply(record)
     if reply is None:
-        yield Entry(place, "json", (dialog_id, turn_id), _laid_flat(record))
+        yield Entry(place, "json", (dialog_id, turn_id), laid_flat(record))
     else:
         yield Entry(place, "reply", (dialog_id, turn_id), reply_fields(reply, task))
 
@@ -112,15 +103,6 @@ def _reply(record: Mapping[str, Any]) -> str | None:
             case [*_, {"role": "assistant", "content": [{"text": reply}] | reply}]:
                 pass
     return reply if isinstance(reply, str) else None
-
-
-def _laid_flat(turn: Mapping[str, Any]) -> dict[str, Any]:
-    fields = dict(turn)
-    for nest in ("transcript_annotated", "act_attributes"):
-        if isinstance(inner := fields.pop(nest, None), dict):
-            fields = inner | fields
-    fields.setdefault("response", fields.get("system_transcript"))
-    return fields
 
 
 def _first(record: Mapping[str, Any], keys: tuple[str, ...]) -> Any:

@@ -87,7 +87,7 @@ def _corpus_entries(corpus: WordedCorpus, split: str, task: BenchmarkTask) -> It
     responses = ((dialog.domain, turn.assistant) for dialog in corpus.dialogs(split) for turn in dialog.turns)
     pool = ResponsePool(responses, corpus.manifest.seed) if task == "retrieval" else None
     for dialog in corpus.dialogs(split):
-        views = {view_id: corpus.view(view_id) for view_id in dialog.views}
+        views = corpus.views_of(dialog)
         if pool:
             lists = [pool.candidates(dialog, turn) for turn in range(len(dialog.turns))]
             record = {"dialogue_idx": dialog.id, "retrieval_candidates": lists}

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ontology.questions import KINDS, Question, exact_match, token_f1
-from ontology.records import InputError
+from ontology.records import InputError, read_text
 from scenetalk.evaluation.score.answers import Unreadable
-from scenetalk.evaluation.score.files import json_values, read_text
+from scenetalk.evaluation.score.files import json_values
 from scenetalk.evaluation.score.metrics import Figures, Rows, mean
+from scenetalk.formats.simmc.dialog_reader import MAX_FILE_BYTES
 from scenetalk.formats.span_questions.reader import read_passages
 
 FIGURES = ("um", "sm", "em")
@@ -92,7 +93,7 @@ def _read_predictions(path: Path) -> dict[str, Any]:
                 raise InputError(f'{path}: "{key}" is given twice, with different values; keep one of them')
         return merged
 
-    text = read_text(path)
+    text = read_text(path, MAX_FILE_BYTES, "score it in parts")
     if not text.strip():
         raise InputError(f"{path}: is empty; map each question's id to {SHAPE}")
     pairs: list[tuple[str, Any]] = []

@@ -24,6 +24,7 @@ from scenetalk.corpus.files import atomic_write
 from scenetalk.corpus.manifest import digest
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.output import Exported, copy_pictures, write_json
+from scenetalk.formats.pictures import open_picture
 
 PICTURES = "pictures"
 DIALOGS_PER_FILE = 500  # so that its results stay within what a table may hold
@@ -106,7 +107,6 @@ def _by_split(corpus: Corpus, counts: Counter[str]) -> dict[str, int]:
 
 def _scene(corpus: Corpus, view_id: str) -> Image.Image:
     if path := corpus.picture(view_id):
-        with Image.open(path) as picture:
-            return picture.convert("RGB")
+        return open_picture(path)
     view = corpus.view(view_id)
     return blank_scene(view.frame_size, [seen.box for seen in view.objects])

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 from pydantic import ConfigDict, Field
 
-from ontology.records import AnyRecord, InputError, Record, parse_record, reading, shallow
+from ontology.records import AnyRecord, InputError, Record, parse_record, read_text, shallow
 from ontology.view import Direction, Point
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -44,10 +44,7 @@ class BboxFile(Foreign):
 
 def read_json(path: Path, limit: int = MAX_FILE_BYTES) -> Any:
     try:
-        with reading(path):
-            if path.stat().st_size > limit:
-                raise InputError(f"{path}: larger than {limit // 2**20} MB, which is the limit for one file")
-            return shallow(orjson.loads(path.read_text(encoding="utf-8-sig")), path)
+        return shallow(orjson.loads(read_text(path, limit, "split it")), path)
     except orjson.JSONDecodeError as error:
         raise InputError(f"{path}: not valid JSON: {error}") from error
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ontology.view import Point
-from scenegen.geometry.model import Material, Part
+from scenegen.geometry.model import Material, Part, part_of
 from scenegen.geometry.world import Frame
 
 
@@ -19,7 +19,7 @@ def sheet(grid: ArrayLike, uvs: ArrayLike, material: Material) -> Part:
     normals /= np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12
     index = np.arange(points.size // 3).reshape(points.shape[:2])
     quads = np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=-1).reshape(-1, 4)
-    return _part(points, quads[:, [0, 1, 2, 0, 2, 3]], normals, uvs, material)
+    return part_of(points, quads[:, [0, 1, 2, 0, 2, 3]], normals, uvs, material)
 
 
 def box(base: Point, size: Point, material: Material, bevel: float = 0.004) -> Part:
@@ -31,7 +31,7 @@ def box(base: Point, size: Point, material: Material, bevel: float = 0.004) -> P
     order = np.argsort(-half, kind="stable") if bevel else np.array([0, 2, 1])
     axes = np.array([[axis for axis in order if axis != facing] for facing in range(3)])
     uvs = np.take_along_axis(points, axes[np.abs(_BOX_NORMALS).argmax(axis=1)], axis=1)
-    return _part(points, _BOX_FACES if bevel else _BOX_FACES[:12], _BOX_NORMALS, uvs, material)
+    return part_of(points, _BOX_FACES if bevel else _BOX_FACES[:12], _BOX_NORMALS, uvs, material)
 
 
 def panel(base: Point, width: float, height: float, material: Material) -> Part:
@@ -49,7 +49,7 @@ def rod(start: Point, end: Point, radius: float, material: Material) -> Part:
     frame = np.array([across, axis / length, np.cross(across, axis / length)])
     upright = turned((0, 0, 0), [(0, 0), (radius, 0), (radius, length), (0, length)], material, 10)
     points, normals = ((array[:, :, None] * frame).sum(axis=1) for array in (upright.vertices, upright.normals))
-    return _part(points + start, upright.faces, normals, upright.uvs, material)
+    return part_of(points + start, upright.faces, normals, upright.uvs, material)
 
 
 def turned(base: Point, profile: Sequence[tuple[float, float]], material: Material, sides: int = 32) -> Part:
@@ -66,7 +66,7 @@ def turned(base: Point, profile: Sequence[tuple[float, float]], material: Materi
     uvs = np.where((abs(outward) > abs(rise))[..., None], points[..., ::2], around)
     index = np.arange(points.size // 3).reshape(-1, 2, sides + 1)
     quads = np.stack([index[:, 0, :-1], index[:, 1, :-1], index[:, 1, 1:], index[:, 0, 1:]], axis=-1).reshape(-1, 4)
-    return _part(points + base, quads[:, [0, 1, 2, 0, 2, 3]], normals, uvs, material)
+    return part_of(points + base, quads[:, [0, 1, 2, 0, 2, 3]], normals, uvs, material)
 
 
 def disc(base: Point, radius: float, height: float, material: Material) -> Part:
@@ -84,16 +84,6 @@ def moved(parts: Iterable[Part], frame: Frame) -> list[Part]:
         Part(frame.points(part.vertices), part.faces, frame.directions(part.normals), part.uvs, part.material)
         for part in parts
     ]
-
-
-def _part(points: ArrayLike, faces: ArrayLike, normals: ArrayLike, uvs: ArrayLike, material: Material) -> Part:
-    return Part(
-        np.asarray(points, np.float32).reshape(-1, 3),
-        np.asarray(faces, np.int32).reshape(-1, 3),
-        np.asarray(normals, np.float32).reshape(-1, 3),
-        np.asarray(uvs, np.float32).reshape(-1, 2),
-        material,
-    )
 
 
 def _bevelled_box_faces() -> list[list[int]]:

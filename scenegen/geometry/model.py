@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
@@ -62,3 +62,13 @@ class Part:
 
 
 Model = tuple[Part, ...]
+
+
+def part_of(points: ArrayLike, faces: ArrayLike, normals: ArrayLike, uvs: ArrayLike, material: Material) -> Part:
+    return Part(
+        np.asarray(points, np.float32).reshape(-1, 3),
+        np.asarray(faces, np.int32).reshape(-1, 3),
+        np.asarray(normals, np.float32).reshape(-1, 3),
+        np.asarray(uvs, np.float32).reshape(-1, 2),
+        material,
+    )

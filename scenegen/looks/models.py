@@ -73,9 +73,8 @@ class Looks:
         if pose in ("side", "folded"):
             return (pressed if pose == "side" else folded)(self.model(item_id, "facing"))
         with blaming(f"{self._folder}: catalog item {item_id}"):
-            return (
-                _centred(recipe.build()) if pose == "facing" else _scaled(grounded(recipe.build()), recipe.dimensions)
-            )
+            parts = recipe.build()
+            return _centred(parts) if pose == "facing" else _scaled(grounded(parts), recipe.dimensions)
 
     def _recipe(self, item: Item) -> _Recipe:
         text = partial(self._columns.text, item)

@@ -116,19 +116,16 @@ def plant(fixture: Fixture, palette: Palette, rng: random.Random) -> Iterator[Pa
     along, across = np.meshgrid(np.linspace(0, 1, 7), np.linspace(-1, 1, 3))
     for stem in range(4):
         lean = Frame(turn=90 * stem + rng.uniform(-30, 30))
-        foot, tip = (
-            np.array(lean.point((0, 0.85 * rim, 0.03))),
-            np.array(lean.point((0, height * (0.9 - 0.09 * stem), 0.27 * reach))),
-        )
+        foot = np.array(lean.point((0, 0.85 * rim, 0.03)))
+        tip = np.array(lean.point((0, height * (0.9 - 0.09 * stem), 0.27 * reach)))
         yield rod(tuple(foot), tuple(tip), 0.008, STEM)
         for leaf in range(20):
             length, rise = reach * rng.uniform(0.5, 0.7), rng.uniform(0.1, 0.7) + leaf / 40
             half = 0.24 * length * np.sin(math.pi * (0.02 + 0.97 * along) ** 1.2) ** 0.8
             y = length * (rise * along - 0.55 * along**2) + 0.35 * half * abs(across)
             blade = sheet(np.dstack([across * half, y, along * length]), np.dstack([along, across]), rng.choice(LEAVES))
-            yield from moved(
-                [blade], Frame(tuple(foot + (tip - foot) * (0.25 + 0.75 * leaf / 19)), 137.5 * leaf + 50 * stem)
-            )
+            node = foot + (tip - foot) * (0.25 + 0.75 * leaf / 19)
+            yield from moved([blade], Frame(tuple(node), 137.5 * leaf + 50 * stem))
 
 
 def solid(fixture: Fixture, palette: Palette, rng: random.Random) -> Iterator[Part]:

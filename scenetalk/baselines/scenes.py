@@ -3,11 +3,15 @@
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
-
 from ontology.records import InputError
 from scenetalk.formats.output import Json
-from scenetalk.formats.simmc.files import SceneFile, SceneObject, picture_name, read_json, read_record
+from scenetalk.formats.simmc.files import (
+    SceneFile,
+    SceneObject,
+    picture_name,
+    read_catalog_file,
+    read_record,
+)
 
 CATALOGS = "*_prefab_metadata_all.json"
 DESCRIBED = ("color", "type")
@@ -47,10 +51,5 @@ class Scenes:
 
     @cached_property
     def _catalog(self) -> dict[str, Json]:
-        entries: dict[str, Json] = {}
-        for path in sorted(self._folder.glob(CATALOGS)) if self._folder else ():
-            try:
-                entries |= TypeAdapter(dict[str, Json]).validate_python(read_json(path))
-            except ValidationError as error:
-                raise InputError(f"{path}: not a SIMMC catalog, which maps each prefab to its fields") from error
-        return entries
+        paths = sorted(self._folder.glob(CATALOGS)) if self._folder else ()
+        return {prefab: entry for path in paths for prefab, entry in read_catalog_file(path).items()}

@@ -122,13 +122,12 @@ def predict(
         for name, entries in files.items():
             write_json(draft / f"{name}.json", {"dialogue_data": entries} if name == "dst" else entries)
     click.echo(f"Predicted for {len(dialogs):,} dialogs. Next:")
+    sampled = " --predicted-only" if count else ""
     for name in files:
         path = out / f"{name}.json"
         gold = candidates_file if name == "retrieval" else dialog_file
         for task in ("coref", "dst") if name == "dst" else (name,):
-            click.echo(
-                f"  scenetalk score {task} --gold {gold} --predictions {path}{' --predicted-only' * bool(count)}"
-            )
+            click.echo(f"  scenetalk score {task} --gold {gold} --predictions {path}{sampled}")
 
 
 @command.command()
@@ -155,8 +154,6 @@ def reader(
             for question in passage.questions
         }
         write_json(draft / "qa.json", answers)
-    path = out / "qa.json"
+    path, sampled = out / "qa.json", " --predicted-only" if count else ""
     click.echo(f"Wrote answers to {len(answers):,} questions about {len(passages):,} dialogs to {path}.")
-    click.echo(
-        f"Next: scenetalk score qa --gold {question_file} --predictions {path}{' --predicted-only' * bool(count)}"
-    )
+    click.echo(f"Next: scenetalk score qa --gold {question_file} --predictions {path}{sampled}")

@@ -50,11 +50,11 @@ def check(domain: str) -> None:
     from scenetalk.domains.checking import check_domain
 
     faults = 0
-    for verdict in check_domain(find_domain(domain)):
-        faults += len(verdict.faults)
-        fine = f"ok: {verdict.summary}" if verdict.summary else "not checked until the faults above are mended"
-        click.echo(f"{verdict.part:<8} {counted(len(verdict.faults), 'fault') if verdict.faults else fine}")
-        lines = [*verdict.faults, *(f"note: {remark}" for remark in verdict.remarks)]
+    for report in check_domain(find_domain(domain)):
+        faults += len(report.faults)
+        fine = f"ok: {report.summary}" if report.summary else "not checked until the faults above are mended"
+        click.echo(f"{report.part:<8} {counted(len(report.faults), 'fault') if report.faults else fine}")
+        lines = [*report.faults, *(f"note: {remark}" for remark in report.remarks)]
         for line in lines[:LINES_SHOWN]:
             click.echo(f"  {line}")
         if len(lines) > LINES_SHOWN:

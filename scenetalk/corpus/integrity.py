@@ -52,17 +52,15 @@ def _damage(path: Path, recorded: str) -> str | None:
 
 
 def _manifest_faults(manifest: Manifest) -> Iterator[str]:
-    if manifest.fingerprint != fingerprint(
-        manifest.seed, manifest.settings, manifest.inputs, manifest.versions, manifest.format
-    ):
+    due = fingerprint(manifest.seed, manifest.settings, manifest.inputs, manifest.versions, manifest.format)
+    if manifest.fingerprint != due:
         yield f"{MANIFEST}: the fingerprint is not that of its seed, settings, inputs and versions"
     if manifest.digests != digests(manifest.files) or not manifest.inputs.items() <= manifest.files.items():
         yield f"{MANIFEST}: its digests or inputs do not agree with its list of files"
     if sum(scene.dialogs for scene in manifest.scenes) != manifest.settings.dialogs:
         yield f"{MANIFEST}: its scenes do not add up to {manifest.settings.dialogs} dialogs"
-    if len(manifest.scenes) != manifest.settings.scenes or manifest.views.keys() != {
-        each.id for each in manifest.scenes
-    }:
+    planned = {each.id for each in manifest.scenes}
+    if len(manifest.scenes) != manifest.settings.scenes or manifest.views.keys() != planned:
         yield f"{MANIFEST}: it should plan {manifest.settings.scenes} scenes, and list the views of each"
     needed = dict.fromkeys(_needed_files(manifest))
     for name in needed:
@@ -104,10 +102,9 @@ def _repeated_dialogs(corpus: Corpus) -> Iterator[str]:
         if not is_current(corpus.manifest.versions, "dialogs") or scene.domain not in corpus.domains:
             return False
         views = [corpus.view(view_id) for view_id in corpus.manifest.views.get(scene.id, ())]
-        return (
-            bool(views)
-            and generator().dialog(scene, views, first).turns == generator().dialog(scene, views, second).turns
-        )
+        if not views:
+            return False
+        return generator().dialog(scene, views, first).turns == generator().dialog(scene, views, second).turns
 
     for scene in corpus.manifest.scenes:
         first_ids: dict[str, int] = {}

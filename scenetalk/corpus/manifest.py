@@ -127,9 +127,8 @@ def digest(data: object) -> str:
 
 def fingerprint(seed: int, settings: Settings, inputs: Mapping[str, str], versions: Versions, format_: int) -> str:
     stages = {"scenes": stage_number(versions, "scenes"), "dialogs": stage_number(versions, "dialogs")}
-    return digest(
-        [seed, settings.model_dump(mode="json"), inputs, stages if format_ > 1 else versions.get("scenetalk")]
-    )
+    code = stages if format_ > 1 else versions.get("scenetalk")
+    return digest([seed, settings.model_dump(mode="json"), inputs, code])
 
 
 def digests(files: Mapping[str, str]) -> dict[str, str | None]:

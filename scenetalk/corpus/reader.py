@@ -16,6 +16,7 @@ from scenetalk.corpus.manifest import (
     MANIFEST,
     UNFINISHED,
     Manifest,
+    PlannedScene,
     Recipe,
     SceneViews,
     domain_file,
@@ -49,14 +50,16 @@ class Corpus:
     def domains(self) -> dict[str, Domain]:
         return {name: read_record(Domain, self.path / domain_file(name)) for name in self.manifest.settings.domains}
 
-    def dialogs(self, split: str | None = None) -> Iterator[Dialog]:
-        """In the order of their ids, which keeps the dialogs of a scene together."""
+    def scenes(self, split: str | None = None) -> list[PlannedScene]:
         if split is not None and split not in self.splits:
             raise InputError(f'{self.path}: no split "{split}"; name one of {", ".join(self.splits)}')
-        for scene in self.manifest.scenes:
-            if split in (None, scene.split):
-                for name, _ in scene.shards():
-                    yield from read_shard(self.path / name)
+        return [scene for scene in self.manifest.scenes if split in (None, scene.split)]
+
+    def dialogs(self, split: str | None = None) -> Iterator[Dialog]:
+        """In the order of their ids, which keeps the dialogs of a scene together."""
+        for scene in self.scenes(split):
+            for name, _ in scene.shards():
+                yield from read_shard(self.path / name)
 
     def views(self) -> Iterator[View]:
         for scene in self.manifest.scenes:

@@ -56,7 +56,7 @@ class PartReport:
 
 
 def check_domain(folder: Path) -> Iterator[PartReport]:
-    """A verdict with neither summary nor faults is on a part that had to wait."""
+    """A report with neither summary nor faults is on a part that had to wait."""
     slots, catalog, phrases, looks, stores, dialogs = map(PartReport, PARTS)
     refuse_links_out(folder, toml_files(folder))
     schema = _schema(folder / "domain.toml", slots)
@@ -81,82 +81,82 @@ def check_domain(folder: Path) -> Iterator[PartReport]:
     yield dialogs
 
 
-def _schema(path: Path, verdict: PartReport) -> Schema | None:
-    data = verdict.attempt(read_toml, path)
+def _schema(path: Path, report: PartReport) -> Schema | None:
+    data = report.attempt(read_toml, path)
     if data is None:
         return None
     # One slot at a time, since a record reports only its first fault.
     for name, slot in data["slots"].items() if isinstance(data.get("slots"), dict) else ():
-        verdict.attempt(parse_record, Slot, slot, f"{path}: slots.{name}")
-    schema = None if verdict.faults else verdict.attempt(parse_record, Schema, data, path)
+        report.attempt(parse_record, Slot, slot, f"{path}: slots.{name}")
+    schema = None if report.faults else report.attempt(parse_record, Schema, data, path)
     if schema:
-        verdict.faults += [f"{path}: {fault}" for fault in schema_faults(schema)]
-        verdict.summary = ", ".join(schema.slots)
+        report.faults += [f"{path}: {fault}" for fault in schema_faults(schema)]
+        report.summary = ", ".join(schema.slots)
         for name, slot in schema.slots.items():
             said_in_looks = name == schema.noun or slot.adjective or any(term.words for term in slot.values.values())
             if slot.visible and not said_in_looks:
-                verdict.remarks.append(f"{name} is visible but describes nothing; set adjective = true, or give words")
-    return None if verdict.faults else schema
+                report.remarks.append(f"{name} is visible but describes nothing; set adjective = true, or give words")
+    return None if report.faults else schema
 
 
-def _items(folder: Path, schema: Schema, verdict: PartReport) -> dict[str, Item]:
-    table = verdict.attempt(lambda: read_catalog_table(catalog_path(folder, schema), schema.slots))
-    inspection = verdict.attempt(inspect_catalog, table, schema.slots, schema.noun) if table else None
+def _items(folder: Path, schema: Schema, report: PartReport) -> dict[str, Item]:
+    table = report.attempt(lambda: read_catalog_table(catalog_path(folder, schema), schema.slots))
+    inspection = report.attempt(inspect_catalog, table, schema.slots, schema.noun) if table else None
     if not inspection:
         return {}
-    items, verdict.faults = inspection
+    items, report.faults = inspection
     nouns = {item.attributes[schema.noun] for item in items.values()}
-    verdict.summary = f"{counted(len(items), 'item')} of {counted(len(nouns), 'type')}"
-    for name in () if verdict.faults else schema.slots:
+    report.summary = f"{counted(len(items), 'item')} of {counted(len(nouns), 'type')}"
+    for name in () if report.faults else schema.slots:
         if not any(name in item.attributes for item in items.values()):
-            verdict.remarks.append(f"no item has a value for {name}")
+            report.remarks.append(f"no item has a value for {name}")
     return items
 
 
-def _looks(folder: Path, domain: Domain, verdict: PartReport) -> Looks | None:
-    looks = verdict.attempt(Looks, folder, domain)
+def _looks(folder: Path, domain: Domain, report: PartReport) -> Looks | None:
+    looks = report.attempt(Looks, folder, domain)
     if not looks:
-        _find_bad_looks(folder, domain, verdict)
+        _find_bad_looks(folder, domain, report)
         return None
     for item_id in domain.items:
-        if len(verdict.faults) < MOST_LOOK_FAULTS:
-            verdict.attempt(looks.size, item_id, looks.poses(item_id)[0])
-    kept = None if verdict.faults else verdict.attempt(kept_of, folder, domain)
+        if len(report.faults) < MOST_LOOK_FAULTS:
+            report.attempt(looks.size, item_id, looks.poses(item_id)[0])
+    kept = None if report.faults else report.attempt(kept_of, folder, domain)
     if kept and kept.left_out:
-        verdict.remarks.append(f"no slot or look uses, and so no corpus holds: {', '.join(kept.left_out)}")
-    verdict.summary = f"{counted(len(domain.items), 'model')} built"
-    return None if verdict.faults else looks
+        report.remarks.append(f"no slot or look uses, and so no corpus holds: {', '.join(kept.left_out)}")
+    report.summary = f"{counted(len(domain.items), 'model')} built"
+    return None if report.faults else looks
 
 
-def _find_bad_looks(folder: Path, domain: Domain, verdict: PartReport) -> None:
+def _find_bad_looks(folder: Path, domain: Domain, report: PartReport) -> None:
     """Looks stops at the first bad row, so halve the catalog until each one stands alone."""
     blanks = {column: "" for item in domain.items.values() for column in item.extras}
     pending = [[item.model_copy(update={"extras": blanks | item.extras}) for item in domain.items.values()]]
     found = 0
     while pending and found < MOST_LOOK_FAULTS:
         items = pending.pop()
-        if not verdict.attempt(Looks, folder, domain.model_copy(update={"items": {item.id: item for item in items}})):
+        if not report.attempt(Looks, folder, domain.model_copy(update={"items": {item.id: item for item in items}})):
             found += len(items) == 1
             pending += [items[len(items) // 2 :], items[: len(items) // 2]] if len(items) > 1 else []
 
 
-def _stores(folder: Path, domain: Domain, looks: Looks, verdict: PartReport) -> list[list[View]]:
+def _stores(folder: Path, domain: Domain, looks: Looks, report: PartReport) -> list[list[View]]:
     """A trial scene of each store, as its views."""
     stockroom = Stockroom(domain, looks)
     layouts = []
     for path in sorted(folder.glob("stores/[!.]*.toml")):
-        if layout := verdict.attempt(lay_out, path, list(stockroom.items_by_type)):
-            verdict.attempt(stockroom.check, layout)
+        if layout := report.attempt(lay_out, path, list(stockroom.items_by_type)):
+            report.attempt(stockroom.check, layout)
             layouts.append(layout)
-    studio = None if verdict.faults else verdict.attempt(Studio, folder, domain, TRIAL_SCENE)
+    studio = None if report.faults else report.attempt(Studio, folder, domain, TRIAL_SCENE)
     if not studio:
         return []
-    scenes = [verdict.attempt(_trial_scene, studio, domain, store) for store in studio.stores]
+    scenes = [report.attempt(_trial_scene, studio, domain, store) for store in studio.stores]
     places = [place for layout in layouts for station in layout.stations for place in station.places]
-    verdict.summary = f"{counted(len(layouts), 'store')} with {counted(len(places), 'place')} for products"
+    report.summary = f"{counted(len(layouts), 'store')} with {counted(len(places), 'place')} for products"
     if unseen := _never_shown(domain, looks, places):
         names = ", ".join(unseen[:8]) + ", ..." * (len(unseen) > 8)
-        verdict.remarks.append(f"no place shows and fits {counted(len(unseen), 'item')}, so no scene has: {names}")
+        report.remarks.append(f"no place shows and fits {counted(len(unseen), 'item')}, so no scene has: {names}")
     return [views for views in scenes if views]
 
 

@@ -143,11 +143,8 @@ def _settle_colors(items: Sequence[Item]) -> tuple[list[Item], dict[str, str], l
         f"Unknown colours: {listed}. Their items are drawn and called {UNKNOWN_COLOR}, or keep their photo. "
         "Give the words values in shapes.toml, and write them back into catalog.csv."
     )
-    return (
-        settled,
-        {word: code for word, code in sorted(codes.items()) if code and code != word},
-        [note] * bool(unknown),
-    )
+    undefined = {word: code for word, code in sorted(codes.items()) if code and code != word}
+    return settled, undefined, [note] if unknown else []
 
 
 def _declared(slot: Slot) -> dict[str, Any]:
@@ -195,9 +192,8 @@ def _look_notes(looks: LookDrafter) -> Iterator[str]:
 
 def _toml(value: Any) -> str:
     if isinstance(value, dict):
-        return (
-            "{ " + ", ".join(f"{_key(key)} = {_toml(inner)}" for key, inner in value.items()) + " }" if value else "{}"
-        )
+        pairs = ", ".join(f"{_key(key)} = {_toml(inner)}" for key, inner in value.items())
+        return f"{{ {pairs} }}" if value else "{}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_toml, value))}]"
     return json.dumps(value, ensure_ascii=False)

@@ -70,7 +70,7 @@ def _parts(value: Attribute) -> tuple[str, ...]:
 def _dialogs(corpus: Corpus) -> Iterator[Json]:
     for split in corpus.splits:
         # Counted over the whole split, so that a dialog has one id whichever others are exported.
-        shards = (ids for scene in corpus.manifest.scenes if scene.split == split for _, ids in scene.shards())
+        shards = (ids for scene in corpus.scenes(split) for _, ids in scene.shards())
         numbers = {dialog_id: number for number, dialog_id in enumerate(chain.from_iterable(shards))}
         for dialog in corpus.dialogs(split):
             domain = corpus.domains[dialog.domain]

@@ -64,8 +64,7 @@ def copy_pictures(corpus: Corpus, folder: Path, names: Mapping[str, str]) -> tup
 
 
 def view_ids(corpus: Corpus, split: str | None = None) -> list[str]:
-    scenes = (scene for scene in corpus.manifest.scenes if split in (None, scene.split))
-    return [view_id for scene in scenes for view_id in corpus.manifest.views[scene.id]]
+    return [view_id for scene in corpus.scenes(split) for view_id in corpus.manifest.views[scene.id]]
 
 
 def empty_splits_note(counts: Mapping[str, int], consequence: str) -> Iterable[str]:

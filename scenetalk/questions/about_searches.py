@@ -61,9 +61,8 @@ def _outcome(talk: Talk, search: Exchange, searches: Sequence[Exchange]) -> Iter
 def _bounds(talk: Talk, run: Run, noun: tuple[Constraint, ...]) -> Iterator[Probe]:
     """Limits on a number that the shopper neither changed nor gave up."""
     dropped = {name.slot for search in run for name in talk.utterances[search.request].dropped}
-    for bound in (
-        one for one in run[-1].constraints if one.operator not in ("is", "grade") and one.slot not in dropped
-    ):
+    bounds = [one for one in run[-1].constraints if one.operator not in ("is", "grade") and one.slot not in dropped]
+    for bound in bounds:
         said = _values(talk, run, bound.slot)
         if all((one.operator, one.value) == (bound.operator, bound.value) for _, one in said):
             rule = "ceiling" if bound.operator in ("under", "at_most") else "floor"

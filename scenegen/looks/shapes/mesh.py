@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scenegen.geometry.model import Ints, Material, Model, Part
+from scenegen.geometry.model import Ints, Material, Model, Part, part_of
 
 Array = NDArray[Any]  # of floats, of either width
 Triple = tuple[float, float, float]
@@ -79,13 +79,7 @@ def surface(points: Array, material: Material, uvs: Array | None = None, normals
         uvs[:, 1:, 0] = lengths(points[:, 1:] - points[:, :-1]).cumsum(axis=1)
         uvs[..., 0] -= uvs[:, columns // 2, :1]
         uvs[1:, :, 1] = lengths(points[1:] - points[:-1]).mean(axis=1).cumsum()[:, None]
-    return Part(
-        vertices=points.reshape(-1, 3).astype(np.float32),
-        faces=_grid_faces(rows, columns),
-        normals=normals.reshape(-1, 3).astype(np.float32),
-        uvs=uvs.reshape(-1, 2).astype(np.float32),
-        material=material,
-    )
+    return part_of(points, _grid_faces(rows, columns), normals, uvs, material)
 
 
 @cache
@@ -153,13 +147,7 @@ def box(size: Triple, at: Triple, material: Material, bevel: float = 0.005, puff
         points[..., thinnest] += puff * side * (1 - across**2).prod(axis=-1)
         normals[..., flat] += 2 * puff * np.abs(side)[..., None] * across * (1 - across[..., ::-1] ** 2) / half[flat]
     faces = _grid_faces(count, count) + count**2 * np.arange(6, dtype=np.int32)[:, None, None]
-    return Part(
-        vertices=(points + at).reshape(-1, 3).astype(np.float32),
-        faces=faces.reshape(-1, 3),
-        normals=unit(normals).reshape(-1, 3).astype(np.float32),
-        uvs=uvs.reshape(-1, 2).astype(np.float32),
-        material=material,
-    )
+    return part_of(points + at, faces, unit(normals), uvs, material)
 
 
 def _rotation(degrees: Triple) -> Array:

@@ -105,10 +105,7 @@ def _work(corpus: Corpus, job: Job, ledger: Ledger, paraphrases: Store) -> Work:
 
 
 def dialog_ids(corpus: Corpus, split: str | None = None) -> list[int]:
-    if split is not None and split not in corpus.splits:
-        raise InputError(f'{corpus.path}: no split "{split}"; name one of {", ".join(corpus.splits)}')
-    scenes = [scene for scene in corpus.manifest.scenes if split in (None, scene.split)]
-    ids = [dialog for scene in scenes for _, shard in scene.shards() for dialog in shard]
+    ids = [dialog for scene in corpus.scenes(split) for _, shard in scene.shards() for dialog in shard]
     if not ids:
         raise InputError(
             f"{corpus.path}: has no dialogs{f' in {split}' if split else ''}; there is nothing to hand out"

@@ -72,8 +72,7 @@ class WordedCorpus(Corpus):
     def dialog_counts(self) -> dict[str, int]:
         if self.selective:
             return {split: self._dialog_counts[split] for split in self.splits}
-        scenes = self.manifest.scenes
-        return {split: sum(scene.dialogs for scene in scenes if scene.split == split) for split in self.splits}
+        return {split: sum(scene.dialogs for scene in self.scenes(split)) for split in self.splits}
 
     def export_kind(self, name: str) -> str:
         """A selection does not share a folder with the whole, whose other files would stay behind."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from ontology.records import InputError, parse_record
+from ontology.records import InputError
 from scenetalk.evaluation.report.subject import (
     Attributes,
     Reference,
@@ -19,13 +19,9 @@ from scenetalk.evaluation.report.subject import (
     slot_label,
 )
 from scenetalk.formats.simmc.dialog_reader import Annotation, SimmcDialog, read_dialog_file
-from scenetalk.formats.simmc.files import Foreign, SceneFile, picture_name, read_json, read_record
+from scenetalk.formats.simmc.files import SceneFile, picture_name, read_catalog_file, read_record
 
 SCENE_SUFFIX, CATALOG_SUFFIX = "_scene.json", "_prefab_metadata_all.json"
-
-
-class _Catalog(Foreign):
-    items: dict[str, dict[str, Any]]
 
 
 def simmc_subject(path: Path) -> Subject:
@@ -111,5 +107,5 @@ def _shown_view(scene: Path, picture: Path | None) -> ShownView:
 def _items(catalog: Path) -> dict[str, Attributes]:
     return {
         prefab: [(slot, _text(entry[slot])) for slot in sorted(entry, key=lambda slot: slot != "type")]
-        for prefab, entry in parse_record(_Catalog, {"items": read_json(catalog)}, catalog).items.items()
+        for prefab, entry in read_catalog_file(catalog).items()
     }

@@ -105,9 +105,8 @@ def _metric(task: BenchmarkTask) -> metrics.Metric:
         from scenetalk.evaluation.score.bleu import RESPONSE  # NLTK is slow to import
 
         return RESPONSE
-    return {"disambiguation": metrics.ACCURACY, "dst": metrics.STATE, "retrieval": metrics.RANK}.get(
-        task, metrics.OVERLAP
-    )
+    own = {"disambiguation": metrics.ACCURACY, "dst": metrics.STATE, "retrieval": metrics.RANK}
+    return own.get(task, metrics.OVERLAP)
 
 
 def _gold_answer(entry: Entry, task: BenchmarkTask, forms: Collection[Form]) -> Any:

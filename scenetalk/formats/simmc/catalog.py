@@ -12,7 +12,7 @@ from ontology.catalog import Item
 from ontology.domain import Domain, Schema, built_in_domains, find_domain, read_grammar, read_schema
 from ontology.records import InputError
 from ontology.slots import Attribute, Slot, Term
-from scenetalk.formats.simmc.files import read_json
+from scenetalk.formats.simmc.files import read_catalog_file
 
 Entry = dict[str, Any]
 
@@ -29,7 +29,7 @@ def read_catalogs(paths: Sequence[Path]) -> dict[str, Domain]:
     items: dict[str, dict[str, Item]] = {}
     known: dict[str, tuple[Entry, Path]] = {}
     for path in paths:
-        entries = _read_entries(path)
+        entries = read_catalog_file(path)
         name = _closest_domain(entries, schemas, path)
         for prefab, entry in entries.items():
             earlier, source = known.setdefault(prefab, (entry, path))
@@ -46,13 +46,6 @@ def original_entry(item: Item) -> Entry | None:
 def pose_of(item: Item) -> str | None:
     asset_type = str((original_entry(item) or {}).get(ASSET_TYPE, ""))
     return POSES.get(asset_type.rpartition("_")[2])
-
-
-def _read_entries(path: Path) -> dict[str, Entry]:
-    entries = read_json(path)
-    if not (isinstance(entries, dict) and entries and all(isinstance(entry, dict) for entry in entries.values())):
-        raise InputError(f"{path}: not a SIMMC catalog, which maps each prefab path to its attributes")
-    return entries
 
 
 def _closest_domain(entries: Mapping[str, Entry], schemas: Mapping[str, Schema], path: Path) -> str:

@@ -53,6 +53,13 @@ def read_record(record_type: type[AnyRecord], path: Path) -> AnyRecord:
     return parse_record(record_type, read_json(path), path)
 
 
+def read_catalog_file(path: Path) -> dict[str, dict[str, Any]]:
+    entries = read_json(path)
+    if not (isinstance(entries, dict) and all(isinstance(entry, dict) for entry in entries.values())):
+        raise InputError(f"{path}: not a SIMMC catalog, which maps each prefab path to its attributes")
+    return entries
+
+
 def picture_name(view_name: str) -> str:
     """A scene file and its `m_` twin share one picture and one bbox file, named without the prefix."""
     return view_name.removeprefix(TWIN_PREFIX)

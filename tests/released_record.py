@@ -3,6 +3,7 @@
 import json
 
 EXPORTED_FIELDS = ("transcript", "transcript_annotated", "system_transcript", "system_transcript_annotated")
+AS_RELEASED = {"best": "best+unread"}  # 0.1.0 exported a model's lines without a blind reading
 
 
 def read_json(path):
@@ -10,7 +11,7 @@ def read_json(path):
 
 
 def exported_dialogs(run, corpus, out, text):
-    run("export", corpus, out, "--format", "simmc2.1", "--text", text)
+    run("export", corpus, out, "--format", "simmc2.1", "--text", AS_RELEASED.get(text, text))
     dialogs = [
         dialog
         for path in sorted(out.glob("*dials_dstc11_*.json"))

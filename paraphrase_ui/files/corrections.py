@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from paraphrase_ui.storage.store import Paraphrase, Store
-from paraphrase_ui.study.materials import by_line
+from paraphrase_ui.storage.store import Paraphrase, Store, by_line
 
 ALIKE = 0.9  # of two versions of a line, such as before and after a typo is mended
 
@@ -91,4 +90,4 @@ def _corrects(version: Imported, earlier: _Earlier) -> bool:
 def _filled(new: Paraphrase, old: Paraphrase) -> Paraphrase:
     """A line that the new version lacks stays as it was."""
     texts = tuple((mine[0] or was[0], mine[1] or was[1]) for mine, was in zip(new.texts, old.texts, strict=True))
-    return new.model_copy(update={"texts": texts})
+    return new.model_copy(update={"texts": texts, "proofs": old.proofs | new.proofs})

@@ -8,6 +8,7 @@ from ontology.dialog import Dialog, Speaker
 from paraphrase_ui.checker import Checker
 from paraphrase_ui.files.names import line_name, parse_line_name
 from paraphrase_ui.files.results import Answer
+from paraphrase_ui.storage.proofs import Proof, proof_of
 from paraphrase_ui.storage.store import Texts
 
 _CELL_ERROR = re.compile(r"#[A-Z/0]+[?!]|#N/A|Err:\d+")
@@ -25,6 +26,7 @@ class Draft(NamedTuple):
     worker: str
     withdrawn: bool
     lines: dict[tuple[int, Speaker], str]
+    proofs: dict[int, Proof]
 
     def texts(self, turns: int) -> Texts:
         return tuple((self.lines.get((turn, "user")), self.lines.get((turn, "assistant"))) for turn in range(turns))
@@ -38,22 +40,25 @@ def judge(answers: Iterable[Answer], dialog: Dialog, checker: Checker) -> Iterat
         if line is None or line[0] >= len(dialog.turns):
             last = line_name(len(dialog.turns) - 1, "assistant")
             yield Rejection(answer, f"The dialog has no such line: it runs from shopper_1 to {last}.")
-        elif problems := _problems(answer.text, line, checker):
-            yield Rejection(answer, " ".join(problems))
+        elif damage := _damage(answer.text):
+            yield Rejection(answer, damage)
+        elif not (verdict := checker.check(*line, answer.text)).accepted:
+            yield Rejection(answer, " ".join(verdict.problems))
         else:
             author = (answer.route, answer.worker, answer.withdrawn)
             own = drafts.setdefault(author, [])
             if all(draft.lines.get(line, answer.text) != answer.text for draft in own):
-                own.append(Draft(*author, {}))
-            next(draft for draft in own if draft.lines.get(line, answer.text) == answer.text).lines[line] = answer.text
+                own.append(Draft(*author, {}, {}))
+            draft = next(draft for draft in own if draft.lines.get(line, answer.text) == answer.text)
+            draft.lines[line] = answer.text
+            draft.proofs[2 * line[0] + (line[1] == "assistant")] = proof_of(verdict)
     for own in drafts.values():
         yield from own
 
 
-def _problems(text: str, line: tuple[int, Speaker], checker: Checker) -> tuple[str, ...]:
+def _damage(text: str) -> str | None:
     if _CELL_ERROR.fullmatch(text):
-        return ("The spreadsheet took the text for a formula and lost it; type it again, starting with a letter.",)
+        return "The spreadsheet took the text for a formula and lost it; type it again, starting with a letter."
     if re.search("[\ufffd\ud800-\udfff]", text):
-        return ("Some of its characters were lost when the file was saved; type them again, and save as UTF-8.",)
-    verdict = checker.check(*line, text)
-    return () if verdict.accepted else verdict.problems
+        return "Some of its characters were lost when the file was saved; type them again, and save as UTF-8."
+    return None

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from ontology.questions import Kind, Passage, passage_of
 from paraphrase_ui.questions.rules import Response
 from paraphrase_ui.questions.sets import QuestionSets
-from paraphrase_ui.storage.store import Store
+from paraphrase_ui.storage.store import Store, best_lines
 from paraphrase_ui.study.ledger import Ledger
-from paraphrase_ui.study.materials import Materials, by_line
+from paraphrase_ui.study.materials import Materials
 from paraphrase_ui.study.plan import QUESTIONS, Plan, Queued
 from paraphrase_ui.study.work import Lease, Work
 from paraphrase_ui.tasks import dialog_key
@@ -59,9 +59,8 @@ class QuestionWork(Work):
         dialog = self.materials(dialog_id).dialog
         passage = passage_of(dialog)
         usable = self._paraphrases.usable(dialog_key(dialog)) if self.rules.text == "best" else []
-        versions = zip(*(by_line(each.texts) for each in usable), (line.text for line in passage.lines), strict=True)
+        texts = {number: text for number, (text, _) in best_lines(usable).items()}
         lines = (
-            line.model_copy(update={"text": next(filter(None, texts), "")})
-            for line, texts in zip(passage.lines, versions, strict=True)
+            line.model_copy(update={"text": texts.get(number, line.text)}) for number, line in enumerate(passage.lines)
         )
         return Passage(title=passage.title, lines=tuple(lines))

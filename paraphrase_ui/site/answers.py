@@ -7,6 +7,7 @@ from ontology.records import Record
 from paraphrase_ui.site.context import ROUND, Typed, body, own_task, work_of
 from paraphrase_ui.site.page_data import PageData, verdict_data
 from paraphrase_ui.site.questions import store_questions, store_responses
+from paraphrase_ui.storage.proofs import proof_of
 from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.study.materials import Material
 from paraphrase_ui.study.plan import Round
@@ -84,9 +85,10 @@ def _store_rewording(task: Lease, material: Material) -> None:
     rewording, lines = body(Rewording), material.lines
     if len(rewording.texts) != len(lines):
         abort(400, f"The dialog has {len(lines)} lines.")
-    flags = {}
+    flags, proofs = {}, {}
     for number, (line, text) in enumerate(zip(lines, rewording.texts, strict=True)):
         verdict = material.check(line, text)
+        proofs[number] = proof_of(verdict)
         if not verdict.accepted:
             if number not in rewording.flags or not text or has_invisible_characters(text):
                 abort(422, f"Line {number + 1}: {' '.join(verdict.problems)}")
@@ -97,6 +99,7 @@ def _store_rewording(task: Lease, material: Material) -> None:
         source="human",
         route="site",
         texts=tuple(zip(rewording.texts[::2], rewording.texts[1::2], strict=True)),
+        proofs=proofs,
     )
     work_of(RewordingWork).store_rewording(task, paraphrase, flags)
 

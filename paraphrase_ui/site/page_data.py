@@ -12,8 +12,8 @@ from PIL import Image
 from ontology.dialog import Utterance
 from paraphrase_ui.checker import Verdict
 from paraphrase_ui.site.context import MOST_CHARACTERS
-from paraphrase_ui.storage.store import Texts
-from paraphrase_ui.study.materials import Material, by_line
+from paraphrase_ui.storage.store import Texts, by_line
+from paraphrase_ui.study.materials import Material
 from paraphrase_ui.study.verification import questions
 
 ROWS_A_STRIP = 2

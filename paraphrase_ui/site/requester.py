@@ -14,9 +14,9 @@ from paraphrase_ui.questions.work import QuestionWork
 from paraphrase_ui.site.answers import send_picture
 from paraphrase_ui.site.context import site, work_of
 from paraphrase_ui.storage.states import State
-from paraphrase_ui.storage.store import Verification
+from paraphrase_ui.storage.store import Verification, by_line
 from paraphrase_ui.study.ledger import Decision, Participant
-from paraphrase_ui.study.materials import Material, NumberedUtterance, by_line
+from paraphrase_ui.study.materials import Material, NumberedUtterance
 from paraphrase_ui.study.payments import due_lists
 from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.status import study_status

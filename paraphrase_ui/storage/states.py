@@ -1,10 +1,25 @@
 """Every state, derived from what is stored whenever it is asked for. These views live in a connection, not a file."""
 
+import sqlite3
 from typing import Literal
+
+import orjson
+
+from paraphrase_ui.storage.proofs import Proof
+from paraphrase_ui.text.debris import has_debris
 
 # Only the first two are usable. `review` awaits the requester's decision, and `pruned` failed the second round.
 State = Literal["verified", "accepted", "review", "pruned", "rejected", "replaced"]
 USABLE = ("verified", "accepted")
+
+
+def is_usable_line(paraphrase: sqlite3.Row, line: int, text: str, proof: Proof | None, unread: bool) -> bool:
+    """For a row of `paraphrase_states`."""
+    if line in orjson.loads(paraphrase["struck"]):
+        return False
+    if paraphrase["source"] == "human" or (proof and proof.checker and proof.reader):
+        return True
+    return unread and not (paraphrase["route"] == "llm" and has_debris(text))  # version 0.1.0 accepted debris
 
 
 def _writings(table: str, planned: str) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,9 +12,9 @@ import orjson
 
 from ontology.records import InputError, Record
 from paraphrase_ui.storage.migration import PRIVATE_FROM_1, TEXT_FROM_1
-from paraphrase_ui.storage.states import USABLE, VIEWS
+from paraphrase_ui.storage.proofs import Proof
+from paraphrase_ui.storage.states import USABLE, VIEWS, is_usable_line
 from paraphrase_ui.storage.tables import FORMAT, PRIVATE_TABLES, TEXT_TABLES
-from paraphrase_ui.text.debris import has_debris
 
 BUSY_SECONDS = 60  # an import may run beside the site
 # For each file, the script that brings it to FORMAT from an earlier one. A new file's is 0.
@@ -30,12 +30,27 @@ class Paraphrase(Record):
     route: str
     model: str | None = None
     texts: Texts  # the shopper's and the assistant's words in each turn; None keeps the template's
+    proofs: dict[int, Proof] = {}  # by line: turn * 2, plus 1 for the assistant's
 
     @property
     def id(self) -> str:
         """The same whichever route brought it."""
         contents = orjson.dumps([self.key, self.source, self.model, self.texts])
         return hashlib.blake2b(contents, digest_size=16).hexdigest()
+
+
+def by_line(texts: Texts) -> list[str | None]:
+    return [text for turn in texts for text in turn]
+
+
+def best_lines(paraphrases: Iterable[Paraphrase]) -> dict[int, tuple[str, Paraphrase]]:
+    """Each line from the first paraphrase that has it, so one fills the gaps of another."""
+    chosen: dict[int, tuple[str, Paraphrase]] = {}
+    for paraphrase in paraphrases:
+        for line, text in enumerate(by_line(paraphrase.texts)):
+            if text is not None:
+                chosen.setdefault(line, (text, paraphrase))
+    return chosen
 
 
 class Verification(NamedTuple):
@@ -57,7 +72,7 @@ class Store:
         self._lock = threading.RLock()
 
     def add(self, paraphrase: Paraphrase, worker: str | None = None, corrects: str | None = None) -> bool:
-        """False if that very paraphrase is already there."""
+        """False if that very paraphrase is already there. Its stored proofs then stand, and gain what they lack."""
         row = paraphrase.model_dump() | {"id": paraphrase.id, "texts": orjson.dumps(paraphrase.texts).decode()}
         with self.transaction():
             added = self.execute(
@@ -67,23 +82,51 @@ class Store:
                 whole=all(None not in turn for turn in paraphrase.texts),
                 corrects=corrects,
             )
+            for line, proof in paraphrase.proofs.items():
+                self.execute(
+                    """INSERT INTO proofs VALUES (:id, :line, :checker, :reader, :spans)
+                    ON CONFLICT DO UPDATE SET reader = coalesce(reader, :reader)""",
+                    **proof._asdict() | {"spans": orjson.dumps(proof.spans).decode()},
+                    id=row["id"],
+                    line=line,
+                )
             if worker is not None:
                 self.execute("INSERT OR IGNORE INTO authors VALUES (:id, :worker)", id=paraphrase.id, worker=worker)
         return bool(added)
 
-    def usable(self, key: str) -> list[Paraphrase]:
-        """Best first: verified, then other people's, then a model's; of equals, the earliest or its correction."""
+    def usable(self, key: str, unread: bool = False) -> list[Paraphrase]:
+        """Best first: verified, then other people's, then a model's; of equals, the earliest or its correction.
+
+        Each lacks the lines that may not be used. `unread` admits a model's lines that no blind reader has confirmed.
+        """
         rows = self.execute(
             f"""SELECT * FROM paraphrase_states AS this WHERE key = :key AND state IN {USABLE}
             ORDER BY source = 'model', state != 'verified',
                 coalesce((SELECT rowid FROM paraphrases WHERE id = this.corrects), position), position""",
             key=key,
         )
-        return [_paraphrase(row, orjson.loads(row["struck"]) + _with_debris(row)) for row in rows]
+        found = []
+        for row in rows:
+            whole = self._paraphrase(row)
+            lines = [
+                text if text and is_usable_line(row, line, text, whole.proofs.get(line), unread) else None
+                for line, text in enumerate(by_line(whole.texts))
+            ]
+            if any(lines):
+                found.append(whole.model_copy(update={"texts": _by_turn(lines)}))
+        return found
 
     def written(self, paraphrase_id: str) -> Paraphrase:
         """As its author wrote it, whatever became of it."""
-        return _paraphrase(self.execute("SELECT * FROM paraphrases WHERE id = :id", id=paraphrase_id)[0], [])
+        return self._paraphrase(self.execute("SELECT * FROM paraphrases WHERE id = :id", id=paraphrase_id)[0])
+
+    def _paraphrase(self, row: sqlite3.Row) -> Paraphrase:
+        rows = self.execute("SELECT line, checker, reader, spans FROM proofs WHERE paraphrase = :id", id=row["id"])
+        return Paraphrase(
+            **{name: row[name] for name in ("key", "dialog", "source", "route", "model")},
+            texts=orjson.loads(row["texts"]),
+            proofs={line: Proof(checker, reader, orjson.loads(spans)) for line, checker, reader, spans in rows},
+        )
 
     def mark(self, subject: str, **marks: bool | str | None) -> None:
         """Sets these columns of `marks`, and leaves the others."""
@@ -130,18 +173,8 @@ class Store:
                 yield
 
 
-def _with_debris(row: sqlite3.Row) -> list[int]:
-    """Version 0.1.0 accepted such lines from a model's server."""
-    lines = [line for turn in orjson.loads(row["texts"]) for line in turn] if row["route"] == "llm" else []
-    return [index for index, line in enumerate(lines) if line and has_debris(line)]
-
-
-def _paraphrase(row: sqlite3.Row, struck: list[int]) -> Paraphrase:
-    texts = tuple(
-        (None if 2 * turn in struck else user, None if 2 * turn + 1 in struck else assistant)
-        for turn, (user, assistant) in enumerate(orjson.loads(row["texts"]))
-    )
-    return Paraphrase(**{name: row[name] for name in ("key", "dialog", "source", "route", "model")}, texts=texts)
+def _by_turn(lines: Sequence[str | None]) -> Texts:
+    return tuple(zip(lines[::2], lines[1::2], strict=True))
 
 
 @contextmanager

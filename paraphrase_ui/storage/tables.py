@@ -11,6 +11,10 @@ CREATE TABLE paraphrases (
     corrects TEXT,  -- the first version, of which this is a correction
     texts TEXT NOT NULL
 );
+CREATE TABLE proofs (  -- of one line; format 1 kept none
+    paraphrase TEXT NOT NULL, line INTEGER NOT NULL, checker INTEGER, reader TEXT, spans TEXT NOT NULL,
+    PRIMARY KEY (paraphrase, line)
+) WITHOUT ROWID;
 CREATE TABLE question_sets (
     id TEXT PRIMARY KEY, key TEXT NOT NULL, dialog INTEGER NOT NULL,
     passage TEXT NOT NULL  -- the text as the asker saw it, with their questions

@@ -10,7 +10,6 @@ from ontology.dialog import Dialog, Speaker, Utterance
 from ontology.domain import Domain
 from ontology.view import View
 from paraphrase_ui.checker import Checker, Verdict
-from paraphrase_ui.storage.store import Texts
 
 
 class NumberedUtterance(NamedTuple):
@@ -48,7 +47,3 @@ class Material:
 
 
 Materials = Callable[[int], Material]  # by the dialog's id
-
-
-def by_line(texts: Texts) -> list[str | None]:
-    return [text for turn in texts for text in turn]

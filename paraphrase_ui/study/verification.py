@@ -2,8 +2,8 @@
 
 from ontology.dialog import Utterance
 from ontology.records import Record
-from paraphrase_ui.storage.store import Texts
-from paraphrase_ui.study.materials import Material, by_line
+from paraphrase_ui.storage.store import Texts, by_line
+from paraphrase_ui.study.materials import Material
 
 
 class Reading(Record):

@@ -36,7 +36,8 @@ OPTION_FORMATS = {"task": "chat", "objects": "chat", "about": "huggingface"}
     type=click.Choice(get_args(Text)),
     default="best",
     help="Whose words. best: a person's, else a model's, else the template's. "
-    "human, model: only the dialogs reworded that way throughout.",
+    "human, model: only the dialogs reworded that way throughout. "
+    "+unread: also a model's lines that no blind reader has confirmed.",
 )
 @click.option("--task", type=click.Choice(get_args(ChatTask)), default="coref", help="For chat: what to predict.")
 @click.option(
@@ -80,7 +81,7 @@ def command(
                 exported = export_chat(corpus, draft, task, objects)
             case _:
                 exported = export_convlab(corpus, draft)
-    click.echo("\n".join((*corpus.provenance(), exported.summary(out))))
+    click.echo("\n".join((*corpus.provenance(), *corpus.omissions(), exported.summary(out))))
     click.echo(f"Next: {NEXT_STEPS[file_format].format(out=out)}")
 
 

@@ -52,7 +52,7 @@ def answers(pictured_corpus):
 
 def stored(corpus):
     with read_store(corpus) as store:
-        return [each for dialog in corpus.dialogs() for each in store.usable(dialog_key(dialog))]
+        return [each for dialog in corpus.dialogs() for each in store.usable(dialog_key(dialog), unread=True)]
 
 
 def texts_of(paraphrase):

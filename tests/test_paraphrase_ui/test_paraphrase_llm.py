@@ -42,7 +42,7 @@ def llm(run, corpus, server, monkeypatch):
 
 def stored(corpus):
     with read_store(corpus) as store:
-        return [one for dialog in corpus.dialogs() for one in store.usable(dialog_key(dialog))]
+        return [one for dialog in corpus.dialogs() for one in store.usable(dialog_key(dialog), unread=True)]
 
 
 def lines(corpus):

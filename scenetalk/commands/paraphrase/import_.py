@@ -47,4 +47,7 @@ def command(corpus_path: Path, files: tuple[Path, ...], model: str | None, all_r
     click.echo(
         f"Stored {counted(counts['new'], 'new paraphrase')} in {corpus_path} ({counts['known']:,} known before)."
     )
-    click.echo(f"Next: scenetalk export {shlex.quote(str(corpus_path))} OUT --format simmc2.1 --text best")
+    if model:
+        click.echo("No blind reader has confirmed this model's lines, so exports leave them out by default.")
+    text = "best+unread" if model else "best"
+    click.echo(f"Next: scenetalk export {shlex.quote(str(corpus_path))} OUT --format simmc2.1 --text {text}")

@@ -1,7 +1,8 @@
 """A corpus in any wording: the same dialogs under the same ids, in the words that `--text` chooses."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -9,11 +10,11 @@ from ontology.dialog import Dialog, Speaker, Turn, Utterance
 from ontology.records import InputError
 from paraphrase_ui import dialog_key
 from paraphrase_ui.checker import Checker
-from paraphrase_ui.storage import Paraphrase
+from paraphrase_ui.storage import Paraphrase, Store, best_lines
 from scenetalk.corpus.collected.paraphrases import read_store
 from scenetalk.corpus.reader import Corpus
 
-Text = Literal["best", "template", "human", "model"]
+Text = Literal["best", "template", "human", "model", "best+unread", "model+unread"]
 Source = Literal["human", "model", "template"]
 SPEAKERS: tuple[Speaker, ...] = ("user", "assistant")
 
@@ -44,23 +45,42 @@ def dialog_checker(corpus: Corpus, dialog: Dialog) -> Checker:
     return Checker(dialog, corpus.views_of(dialog), corpus.domains[dialog.domain])
 
 
+def paraphrased_dialogs(corpus: Corpus, store: Store, orphans: Counter[int]) -> Iterator[tuple[Dialog, str | None]]:
+    """Each dialog in the template's words, with its key if it has paraphrases. Nothing if none has any.
+
+    At the end, `orphans` counts by dialog id the paraphrases whose dialog is gone or has changed.
+    """
+    stored = Counter((dialog, key) for dialog, key in store.execute("SELECT dialog, key FROM paraphrases"))
+    ids = {dialog for dialog, _ in stored}
+    for dialog in Corpus.dialogs(corpus) if stored else ():
+        key = dialog_key(dialog) if dialog.id in ids else None
+        yield dialog, key if stored.pop((dialog.id, key), 0) else None
+    for (dialog_id, _), count in sorted(stored.items()):
+        orphans[dialog_id] += count
+
+
 class WordedCorpus(Corpus):
-    """`best` keeps every dialog. `human` and `model` keep those of which that source reworded every utterance."""
+    """`best` keeps every dialog. `human` and `model` keep those of which that source reworded every utterance.
+
+    With `+unread`, gaps are filled by a model's lines that no blind reader has confirmed.
+    """
 
     def __init__(self, path: Path, text: Text) -> None:
         super().__init__(path)
         self.text = text
-        self.selective = text in ("human", "model")
+        self._source, _, self._with_unread = text.partition("+")
+        self.selective = self._source in ("human", "model")
         self.sources: Counter[Source] = Counter()  # of utterances; empty if nothing is reworded
         self.models: set[str] = set()
         self._reworded: dict[int, str] = {}  # as JSON, which takes a tenth of the memory
-        self._partly_reworded = 0
+        self._partly_reworded = self._unread = self._orphans = 0
         self._dialog_counts: Counter[str] = Counter()
         if text != "template":
             self._reword_all()
         if self.selective and not self._reworded:
             partly = f" (reworded in part: {self._partly_reworded:,})" if self._partly_reworded else ""
-            raise InputError(f"{path}: no dialog has {text} text throughout{partly}; collect more, or use --text best")
+            problem = f"{path}: no dialog has {self._source} text throughout{partly}; collect more, or use --text best"
+            raise InputError(". ".join((problem, " ".join(self.omissions()))).removesuffix(". "))
 
     def dialogs(self, split: str | None = None) -> Iterator[Dialog]:
         for dialog in super().dialogs(split):
@@ -86,39 +106,60 @@ class WordedCorpus(Corpus):
         notes = [f"Utterances by source: {counts}."]
         if self.models:
             notes.append(f"The model text is by {', '.join(sorted(self.models))}.")
-        if self._partly_reworded:
-            notes.append(f"Dialogs left out because only some of their text is {self.text}: {self._partly_reworded:,}.")
+        if self._unread and self._with_unread:
+            notes.append(f"Model lines that no blind reader has confirmed: {self._unread:,}.")
+        if left_out := self._partly_reworded:
+            notes.append(f"Dialogs left out because only some of their text is {self._source}: {left_out:,}.")
         return tuple(notes)
 
+    def omissions(self) -> Iterator[str]:
+        """Sentences on stored text that its owner may expect to find here."""
+        if self._unread and not self._with_unread:
+            yield (
+                f"Model lines left out because no blind reader has confirmed them: {self._unread:,}; "
+                f"--text {self.text}+unread takes them."
+            )
+        if self._orphans:
+            yield f"Paraphrases left out because their dialog no longer exists: {self._orphans:,}; `check` lists them."
+
     def _reword_all(self) -> None:
+        orphans: Counter[int] = Counter()
         with read_store(self) as store:
-            stored = {row["dialog"] for row in store.execute("SELECT DISTINCT dialog FROM paraphrases")}
-            for dialog in super().dialogs() if stored else ():
-                usable = store.usable(dialog_key(dialog)) if dialog.id in stored else []
-                self._reword(dialog, [each for each in usable if self.text in ("best", each.source)])
+            for dialog, key in paraphrased_dialogs(self, store, orphans):
+                self._reword(dialog, *(self._best_lines(store, key) if key else ({}, 0)))
+        self._orphans = orphans.total()
         if not self._reworded:
             self.sources.clear()
 
-    def _reword(self, dialog: Dialog, paraphrases: Sequence[Paraphrase]) -> None:
-        """Each utterance comes from the best paraphrase that has it, so one fills the gaps of another."""
-        chosen = {
-            (turn, speaker): (text, paraphrase)
-            for paraphrase in reversed(paraphrases)
-            for turn, texts in enumerate(paraphrase.texts)
-            for speaker, text in zip(SPEAKERS, texts, strict=True)
-            if text is not None
-        }
+    def _best_lines(self, store: Store, key: str) -> tuple[dict[int, tuple[str, Paraphrase]], int]:
+        """And how many of them no blind reader has confirmed."""
+        confirmed, everything = (
+            best_lines(each for each in store.usable(key, unread) if self._source in ("best", each.source))
+            for unread in (False, True)
+        )
+        unread = len(everything) - len(confirmed)
+        if self._with_unread:
+            return everything | confirmed, unread
+        self._unread += unread
+        return confirmed, 0
+
+    def _reword(self, dialog: Dialog, chosen: dict[int, tuple[str, Paraphrase]], unread: int) -> None:
         gaps = len(dialog.turns) * len(SPEAKERS) - len(chosen)
         if self.selective and gaps:
             self._partly_reworded += bool(chosen)
             return
         self.sources["template"] += gaps
+        self._unread += unread
         self._dialog_counts[dialog.split] += 1
         if not chosen:
             return
-        checker, contents = dialog_checker(self, dialog), dialog.model_dump()
-        for (turn, speaker), (text, paraphrase) in chosen.items():
-            utterance = checker.relabelled(turn, speaker, text)
+        checker, contents = cache(lambda: dialog_checker(self, dialog)), dialog.model_dump()
+        for line, (text, paraphrase) in chosen.items():
+            turn, speaker = line // 2, SPEAKERS[line % 2]
+            if proof := paraphrase.proofs.get(line):
+                utterance = proof.relabelled(getattr(dialog.turns[turn], speaker), text)
+            else:  # store format 1 kept no spans
+                utterance = checker().relabelled(turn, speaker, text)
             contents["turns"][turn][speaker] = utterance.model_dump() | {"source": paraphrase.source}
             self.sources[paraphrase.source] += 1
             if paraphrase.model:

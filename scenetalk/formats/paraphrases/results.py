@@ -98,6 +98,7 @@ def _paraphrase(draft: Draft, dialog: Dialog, model: str | None) -> Paraphrase:
         route=draft.route,
         model=model,
         texts=draft.texts(len(dialog.turns)),
+        proofs=draft.proofs,
     )
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from crowd import Server, Visitor, reworded, serving, settings
 
-from paraphrase_ui.study.materials import by_line
+from paraphrase_ui.storage.store import by_line
 from paraphrase_ui.study.plan import Queued
 from scenetalk.corpus.collected.paraphrases import read_store
 from scenetalk.corpus.collected.study import materials_of, open_study

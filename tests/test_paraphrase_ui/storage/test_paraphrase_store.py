@@ -4,6 +4,7 @@ import sqlite3
 import pytest
 
 from ontology.records import InputError
+from paraphrase_ui.storage.proofs import Proof
 from paraphrase_ui.storage.store import Paraphrase, Verification, readable_store, writable_store
 from scenetalk.corpus.collected.paraphrases import open_store, read_store
 from scenetalk.corpus.integrity import file_faults
@@ -36,7 +37,18 @@ def test_the_best_comes_first(store):
         store.mark(paraphrase(state).id, flagged=state == "review", withdrawn=state == "rejected")
     for state in ("pruned", "verified"):
         store.put_verification(Verification(state, paraphrase(state).id, 1, 1, passed=state == "verified"))
-    assert [found.texts[0][0] for found in store.usable("k")] == ["verified", "accepted", "model"]
+    assert [found.texts[0][0] for found in store.usable("k", unread=True)] == ["verified", "accepted", "model"]
+
+
+def test_a_models_line_needs_the_checker_and_a_blind_reader_and_its_first_proof_stands(store):
+    def add(*proofs):
+        store.add(paraphrase("a", "model").model_copy(update={"proofs": dict(enumerate(proofs))}))
+        return [found.texts for found in store.usable("k")]
+
+    assert add() == add(Proof(2, None, {"values": [(0, 1)]})) == []
+    assert add(Proof(3, "reader", {}), Proof(3, None, {}), Proof(None, "reader", {})) == [(("a", None), (None, None))]
+    assert store.usable("k")[0].proofs[0] == Proof(2, "reader", {"values": [(0, 1)]})
+    assert store.usable("k", unread=True)[0].texts == paraphrase("a").texts
 
 
 def test_struck_utterances_fall_back_to_the_template(store):

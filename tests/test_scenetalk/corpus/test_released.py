@@ -30,13 +30,25 @@ def test_words_labels_questions_and_ledgers_are_as_recorded(run, release, tmp_pa
     assert found["human"].keys() == recorded["human"].keys()
 
 
+def test_model_lines_that_nobody_read_blind_are_left_out_and_counted(run, release, tmp_path):
+    def export(text):
+        said = run("export", release / "corpus", tmp_path / text, "--format", "simmc2.1", "--text", text).stdout
+        return said, (tmp_path / text / "simmc2.1_dials_dstc11_train.json").read_text().count("Listen, friend")
+
+    (said, none), (said_with, unread) = export("best"), export("best+unread")
+    assert none == 0 < unread and f"confirmed them: {unread}; --text best+unread" in said
+    assert f"no blind reader has confirmed: {unread}." in said_with
+    refused = run("export", release / "corpus", tmp_path / "out", "--format", "chat", "--text", "model", status=1)
+    assert "--text model+unread takes them" in refused.stderr
+
+
 def test_it_passes_check(run, release):
     assert "every label is right" in run("check", release / "corpus").stdout
 
 
 @pytest.mark.parametrize("file_format", ["simmc2.0", "chat", "convlab", "huggingface"])
 def test_other_exports_hold_the_same_words(run, release, tmp_path, file_format):
-    run("export", release / "corpus", tmp_path / "out", "--format", file_format)
+    run("export", release / "corpus", tmp_path / "out", "--format", file_format, "--text", "best+unread")
     said = "\n".join(all_strings([contents(path) for path in (tmp_path / "out").rglob("*")]))
     shoppers = best_words(release)[::2]
     assert [line for line in shoppers if line not in said] == []
@@ -76,7 +88,7 @@ def test_tasks_and_questions_are_made_from_it(run, release, tmp_path):
     originals = {turn["transcript"] for turns in recorded.values() for turn in turns}
     assert originals <= set(all_strings(read_json(tmp_path / "tasks/tasks.json")))
 
-    run("qa", "generate", release / "corpus", tmp_path / "questions")
+    run("qa", "generate", release / "corpus", tmp_path / "questions", "--text", "best+unread")
     passages = "\n".join(all_strings(read_json(tmp_path / "questions/squad_train.json")))
     assert best_words(release)[0] in passages
 

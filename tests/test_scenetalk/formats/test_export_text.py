@@ -7,6 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 from crowd import reworded
 
+from paraphrase_ui.checker import CHECKER_VERSION
+from paraphrase_ui.storage.proofs import proof_of
 from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.collected.paraphrases import open_store
@@ -26,10 +28,18 @@ def utterances(dialog):
 
 
 def paraphrase(corpus, dialog, source, gaps=0):
-    texts = [*[None] * gaps, *(ASIDES[source] + text for text in reworded(materials_of(corpus)(dialog.id))[gaps:])]
+    material = materials_of(corpus)(dialog.id)
+    texts = [*[None] * gaps, *(ASIDES[source] + text for text in reworded(material)[gaps:])]
     pairs = tuple(zip(texts[::2], texts[1::2], strict=True))
     model = "tiny" if source == "model" else None
-    return Paraphrase(key=dialog_key(dialog), dialog=dialog.id, source=source, route="csv", model=model, texts=pairs)
+    proofs = {
+        number: proof_of(material.check(line, text), reader=model)._replace(checker=CHECKER_VERSION)
+        for number, (line, text) in enumerate(zip(material.lines, texts, strict=True))
+        if text
+    }
+    return Paraphrase(
+        key=dialog_key(dialog), dialog=dialog.id, source=source, route="csv", model=model, texts=pairs, proofs=proofs
+    )
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +81,15 @@ def test_best_takes_each_utterance_from_the_best_source(mixed):
                     assert was in now or now in was
                     found_again += 1
     assert found_again
+
+
+def test_stored_spans_are_exported_and_no_checker_is_asked(mixed, monkeypatch):
+    corpus, ids = mixed
+    material = materials_of(corpus)(ids[0])
+    monkeypatch.setattr("scenetalk.corpus.collected.worded.Checker", None)
+    (dialog,) = WordedCorpus(corpus.path, "human").dialogs()
+    for line, said in zip(material.lines, utterances(dialog), strict=True):
+        assert said.model_dump(exclude={"source"}) == material.check(line, said.text).utterance.model_dump()
 
 
 def simmc_utterances(out):

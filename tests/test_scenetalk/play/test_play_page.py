@@ -57,7 +57,7 @@ def test_a_noisy_corpus_marks_the_same_words_once_it_is_reworded(run, tmp_path):
     texts = reworded(materials_of(corpus)(dialog.id))
     pairs = tuple(zip(texts[::2], texts[1::2], strict=True))
     with open_store(corpus) as store:
-        store.add(Paraphrase(key=dialog_key(dialog), dialog=dialog.id, source="model", route="llm", texts=pairs))
+        store.add(Paraphrase(key=dialog_key(dialog), dialog=dialog.id, source="human", route="csv", texts=pairs))
     heard = [turn.heard and misheard(turn.user.text, turn.heard.text) for turn in dialog.turns]
     assert any(heard)
     for text, first in (("template", dialog.turns[0].user.text), ("best", texts[0])):

@@ -197,7 +197,7 @@ def turn_corruptions(turn, following, speaker: str, domain: Domain, rng: random.
         free = [
             name
             for name, slot in domain.slots.items()
-            if slot.kind != "number" and all(c.slot != name for c in turn.call.constraints)
+            if slot.kind != "number" and not slot.wishes and all(c.slot != name for c in turn.call.constraints)
         ]
         if free:
             name = rng.choice(free)

@@ -28,6 +28,7 @@ class Intent(StrEnum):
     REQUEST_ADD_TO_CART = "REQUEST:ADD_TO_CART"
     CONFIRM_ADD_TO_CART = "CONFIRM:ADD_TO_CART"
     REQUEST_DISAMBIGUATE = "REQUEST:DISAMBIGUATE"  # assistant: asks which object is meant
+    REQUEST_REFINE = "REQUEST:REFINE"  # assistant: asks what matters, as a search is too wide
     INFORM_DISAMBIGUATE = "INFORM:DISAMBIGUATE"  # shopper: says which
 
     @property

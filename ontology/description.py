@@ -7,10 +7,13 @@ from pydantic import Field
 
 from ontology.records import Record
 
-Side = Literal["left", "right"]
+Side = Literal["left", "right", "middle"]
+Tier = Literal["top", "bottom"]
+Pose = Literal["hanging", "folded"]
+Zone = Literal["front", "back"]
 End = Literal["left", "right", "top", "bottom", "near", "far"]
 Relation = Literal["left_of", "right_of", "next_to", "above", "below", "behind", "in_front_of"]
-Recall = Literal["pronoun", "shown", "asked", "mentioned", "carted"]
+Recall = Literal["pronoun", "shown", "asked", "mentioned", "carted", "other"]
 Look = tuple[tuple[str, str], ...]  # visible slots and their values
 MOST_COUNTED = 3
 
@@ -32,15 +35,24 @@ class Description(Record):
     )
     look: Look = Field((), description="Visible slots and their values.")
     pair: bool = Field(False, description="It has no noun, and is worded for an item that comes as a pair.")
+    pose: Pose | None = None
     fixture: str | None = None
+    at: Side | Zone | None = Field(None, description="Where its fixture is, as in 'the left rack'.")
+    tier: Tier | None = Field(None, description="Its row or shelf.")
     landmark: str | None = None
     side: Side | None = None
+    zone: Zone | None = Field(None, description="How far into the room it is.")
     end: End | None = Field(None, description="Where counting starts.")
     rank: int | None = Field(None, ge=1, le=3, description="Counted from `end`, or among the objects shown.")
     relation: Relation | None = None
     anchor: "Description | None" = None
     history: Recall | None = None
     pointing: bool = False
+
+    @property
+    def says_where(self) -> bool:
+        places = (self.pose, self.fixture, self.tier, self.landmark, self.side, self.zone, self.end, self.relation)
+        return any(places)
 
     @property
     def kind(self) -> MentionKind:
@@ -50,8 +62,8 @@ class Description(Record):
             return MentionKind.HISTORY_ANCHOR if self.anchor.history else MentionKind.ANCHOR
         if self.history:
             return MentionKind.HISTORY
-        if self.end in ("near", "far"):
+        if self.zone or self.end in ("near", "far"):
             return MentionKind.DEPTH
         if self.end or self.side:
             return MentionKind.ORDER
-        return MentionKind.FIXTURE if self.fixture or self.landmark else MentionKind.LOOK
+        return MentionKind.FIXTURE if self.fixture or self.tier or self.landmark else MentionKind.LOOK

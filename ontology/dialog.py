@@ -12,7 +12,9 @@ from ontology.slots import Attribute, Constraint, Operator
 Span = tuple[int, int]  # text[start:end]; a label's span is None if it was not found again in a paraphrase
 Speaker = Literal["user", "assistant"]
 GoalKind = Literal["browse", "refine", "ask", "similar", "compare", "add_to_cart"]
-Outcome = Literal["met", "not_found", "out_of_sight", "misheard"]
+Outcome = Literal["met", "not_found", "out_of_sight", "nearest", "too_wide", "misheard"]
+Recipient = Literal["self", "partner", "parent", "sibling", "friend"]
+Sense = Literal["lower", "higher", "same"]
 
 
 class Mention(Record):
@@ -39,10 +41,19 @@ class SlotName(Record):
     span: Span | None
 
 
+class Conclusion(Record):
+    """What the facts of a reply come to: that one object's value is the lower or higher, or that all are the same."""
+
+    slot: str
+    sense: Sense
+    objects: tuple[int, ...]
+    span: Span | None
+
+
 Label = Mention | SlotValue | SlotName
 
 
-def span_of(label: Label) -> Span:
+def span_of(label: Label | Conclusion) -> Span:
     """For generated text, in which every label has a span."""
     if label.span is None:
         raise InputError("a label of a generated dialog has no span; `scenetalk check` names the dialog")
@@ -57,6 +68,7 @@ class Utterance(Record):
     values: tuple[SlotValue, ...] = ()
     requested: tuple[SlotName, ...] = Field((), description="Slots asked for, compared, or that must be shared.")
     dropped: tuple[SlotName, ...] = Field((), description="Slots that the shopper stops caring about.")
+    conclusions: tuple[Conclusion, ...] = ()
     families: tuple[str, ...] = Field((), description="The phrase families that worded it.")
 
     @property
@@ -83,6 +95,7 @@ class ApiCall(Record):
     slots: tuple[str, ...] = ()
     constraints: tuple[Constraint, ...] = ()
     found: tuple[int, ...] = Field((), description="For search and similar: every object of the view that fits.")
+    doubtful: tuple[int, ...] = Field((), description="Those that fit but for a wish, which they may or may not meet.")
 
 
 class State(Record):
@@ -105,9 +118,34 @@ class Turn(Record):
         return self.heard is not None and self.call is None
 
 
+class Need(Record):
+    """What a shopper is out to get. It tells this bit by bit."""
+
+    musts: tuple[Constraint, ...] = Field((), description="The sort of thing, any wish, and all else that it must be.")
+    budget: Constraint | None = None
+    likes: tuple[Constraint, ...] = Field((), description="What it would give up if a search failed.")
+    to_know: tuple[str, ...] = Field((), description="Slots that it wants to be told before it buys.")
+    for_whom: Recipient = "self"
+    follows: int | None = Field(None, description="The earlier need whose purchase led to it.")
+    caught_its_eye: bool = Field(False, description="It arose from something on the shelf.")
+
+    @property
+    def demands(self) -> tuple[Constraint, ...]:
+        return (*self.musts, self.budget) if self.budget else self.musts
+
+
+class Objection(Record):
+    """The shopper turns objects down, as it knows that they miss a constraint of its need."""
+
+    objects: tuple[int, ...]
+    missed: Constraint
+
+
 class Goal(Record):
     kind: GoalKind
     outcome: Outcome
+    need: int | None = Field(None, description="An index into the dialog's needs; None in corpora of 0.1.0.")
+    objection: Objection | None = Field(None, description="With which its request starts.")
 
 
 class Dialog(Record):
@@ -116,6 +154,7 @@ class Dialog(Record):
     scene: str
     split: str
     style: str
+    needs: tuple[Need, ...] = ()
     goals: tuple[Goal, ...]
     turns: tuple[Turn, ...] = Field(min_length=1)
 

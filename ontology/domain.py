@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ontology.catalog import Item, read_catalog, unspeakable, value_key
 from ontology.records import InputError, Record, parse_record, read_toml
-from ontology.slots import Slot
+from ontology.slots import WISH, Slot, Term, Wish
 from ontology.spreadsheets.tables import name_key
 
 BUILT_IN = Path(__file__).parent / "domains"
@@ -28,6 +28,8 @@ class FixtureKind(Record):
     words: tuple[str, ...] = Field(min_length=1)
     preposition: str = "on"
     alike: tuple[str, ...] = Field((), description="Kinds that a person might also call by these words.")
+    tier: str = Field("", description="What one of its levels is called, if it has several.")
+    lines_a_wall: bool = Field(False, description="It is left, right or back by the way that it faces.")
 
 
 class Synonyms(Record):
@@ -69,6 +71,7 @@ class Schema(Record):
     noun: str = Field("type", description="The slot whose value says what an item is.")
     catalog: str = "catalog.csv"
     slots: dict[str, Slot]
+    wishes: dict[str, Wish] = {}
 
     @field_validator("name")
     @classmethod
@@ -162,11 +165,25 @@ def schema_faults(schema: Schema) -> Iterator[str]:
         elif name == "id" or names.setdefault(name_key(name), name) != name:
             yield f'slots.{name}: its column could not be told from the column "{names[name_key(name)]}"; rename it'
         yield from (f"slots.{name}.{fault}" for fault in _slot_faults(slot))
+    yield from _wish_faults(schema)
     if schema.slots[schema.noun].hidden_when:
-        yield f"slots.{schema.noun}.hidden_when: what an item is can always be seen; remove this"
+        yield f"slots.{schema.noun}.hidden_when: what an item is can mostly be seen; use alike_when instead"
+
+
+def _wish_faults(schema: Schema) -> Iterator[str]:
+    if schema.wishes and WISH in schema.slots:
+        yield f"slots.{WISH}: a domain with wishes keeps this name for them; rename the slot"
+    for name, wish in schema.wishes.items():
+        for slot in dict.fromkeys(slot for entry in (*wish.fit, *wish.doubtful) for slot in entry):
+            if slot not in schema.slots or schema.slots[slot].kind == "number":
+                yield f'wishes.{name}: "{slot}" is no slot of words; name a category or a list'
 
 
 def _slot_faults(slot: Slot) -> Iterator[str]:
+    if slot.wishes:
+        yield "wishes: a slot has none; move them to a [wishes] table"
+    for pose in slot.alike_when.keys() - POSES:
+        yield f"alike_when: there is no pose {pose!r}; choose from {', '.join(POSES)}"
     for pose in slot.hidden_when:
         if pose not in POSES:
             yield f"hidden_when: there is no pose {pose!r}; choose from {', '.join(POSES)}"
@@ -234,4 +251,12 @@ def load_domain(folder: Path) -> Domain:
     refuse_links_out(folder, toml_files(folder))
     schema = read_schema(folder)
     items = read_catalog(catalog_path(folder, schema), schema.slots, schema.noun)
-    return Domain(name=schema.name, noun=schema.noun, slots=schema.slots, items=items, grammar=read_grammar(folder))
+    return domain_of(schema, items, read_grammar(folder))
+
+
+def domain_of(schema: Schema, items: dict[str, Item], grammar: Grammar) -> Domain:
+    slots = dict(schema.slots)
+    if schema.wishes:
+        terms = {name: Term(words=wish.words) for name, wish in schema.wishes.items()}
+        slots[WISH] = Slot(kind="category", words=("purpose",), values=terms, wishes=schema.wishes)
+    return Domain(name=schema.name, noun=schema.noun, slots=slots, items=items, grammar=grammar)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ontology.acts import Intent
 from ontology.description import Description
-from ontology.dialog import ApiCall, Goal, State
+from ontology.dialog import ApiCall, Goal, Need, Objection, Recipient, Sense, State
 from ontology.slots import Attribute, Constraint
 
 
@@ -23,13 +23,24 @@ class Fact(NamedTuple):
     objects: tuple[int, ...]
 
 
+class Inference(NamedTuple):
+    """A `Conclusion` without words."""
+
+    slot: str
+    sense: Sense
+    objects: tuple[int, ...]
+
+
 class Purpose(Enum):
     """Why a move is made, where its intent and its contents leave that open."""
 
     # The shopper's.
     FURTHER_SEARCH = auto()
+    COMPLEMENT = auto()  # a search for what goes with the last purchase
     REPETITION = auto()
+    PREFERENCE = auto()  # the answer to a question about what matters
     CHANGE_OF_MIND = auto()
+    SPOTTED = auto()  # it is about something that the shopper has just noticed
     CORRECTION = auto()
     AGREEMENT = auto()
     LEAVING = auto()
@@ -38,9 +49,12 @@ class Purpose(Enum):
     NOT_UNDERSTOOD = auto()
     CONFIRMATION = auto()
     WHICH_SEVERAL = auto()
+    WHICH_FIRST = auto()  # of two mentions
+    WHICH_SECOND = auto()
     REFINED_SEARCH = auto()
     SIMILAR_ITEMS = auto()
     OFFER_AGAIN = auto()
+    NEAREST = auto()
     OUT_OF_SIGHT = auto()
 
 
@@ -51,6 +65,8 @@ class Reaction(Enum):
     NEW_VIEW = auto()
     OFFER = auto()
     FACTS = auto()
+    GOOD_NEWS = auto()
+    NEED_GIVEN_UP = auto()
     PURCHASE = auto()
     NOTHING_FOUND = auto()
     RIGHT_GUESS = auto()
@@ -82,7 +98,12 @@ class Move:
     requested: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
+    inferences: tuple[Inference, ...] = ()
+    alternatives: tuple[Constraint, ...] = ()  # that the assistant lets the shopper choose from
     matched: bool = False
+    objection: Objection | None = None
+    for_whom: Recipient | None = None  # if the shopper says so
+    last_try: bool = False  # the shopper says that it will do without if this fails
     reaction: Reaction | None = None
     topic: str | None = None  # the sort of thing that constraints without a noun are about
     restates: bool = False  # the assistant must say the constraints, which it may otherwise leave out
@@ -114,5 +135,6 @@ class FlowTurn(NamedTuple):
 class Flow(NamedTuple):
     scene: str
     style: str
+    needs: tuple[Need, ...]
     goals: tuple[Goal, ...]
     turns: tuple[FlowTurn, ...]

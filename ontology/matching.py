@@ -1,6 +1,7 @@
 """Whether an item meets a constraint."""
 
 import operator
+from collections.abc import Iterable, Mapping, Sequence
 
 from ontology.catalog import Item
 from ontology.slots import Attribute, Constraint, Slot
@@ -23,7 +24,24 @@ def names(slot: Slot, said: str, value: str) -> bool:
     return said == value or (slot.shades and said == last_word(value))
 
 
+def is_among(entries: Iterable[Mapping[str, Sequence[str]]], attributes: Mapping[str, Attribute]) -> bool:
+    """Whether an item with these attributes is in one of a wish's lists."""
+
+    def has_one_of(name: str, values: Sequence[str]) -> bool:
+        return any(own in values or last_word(own) in values for own in word_values(attributes.get(name))[:1])
+
+    return any(all(has_one_of(name, values) for name, values in entry.items()) for entry in entries)
+
+
+def may_meet(slot: Slot, constraint: Constraint, item: Item) -> bool:
+    wish = slot.wishes.get(str(constraint.value))
+    return meets(slot, constraint, item) or (wish is not None and is_among(wish.doubtful, item.attributes))
+
+
 def meets(slot: Slot, constraint: Constraint, item: Item) -> bool:
+    if slot.wishes:
+        wish = slot.wishes.get(str(constraint.value))
+        return wish is not None and is_among(wish.fit, item.attributes)
     attribute, wanted = item.attributes.get(constraint.slot), constraint.value
     if not isinstance(attribute, float):
         values = word_values(attribute)

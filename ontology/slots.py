@@ -9,6 +9,7 @@ from ontology.spreadsheets.quantities import is_currency, is_money
 
 Attribute = str | float | tuple[str, ...]
 Operator = Literal["is", "under", "over", "at_most", "at_least", "grade"]
+WISH = "wish"  # the slot of a constraint that is a wish; no item has a value for it
 
 
 class Constraint(Record):
@@ -24,16 +25,27 @@ class Term(Record):
 
     words: tuple[str, ...] = ()
     plurals: tuple[str, ...] = Field((), description="For nouns, one for each word; regular English if empty.")
+    after: tuple[str, ...] = Field((), description="For a search, words that follow the noun: 'with long sleeves'.")
     covers: tuple[str, ...] = Field((), description="Other values that these words are loosely used for.")
     pair: bool = Field(False, description="One item takes a plural noun, as a pair of scissors does.")
+    goes_with: tuple[str, ...] = Field((), description="For nouns: what a shopper who has bought one may want next.")
 
 
 class Grade(Record):
     """A vague word for a range of numbers, such as 'cheap'. Both bounds are included."""
 
     words: tuple[str, ...] = Field(min_length=1)
+    after: tuple[str, ...] = Field((), description="Words that follow the noun, such as 'with good reviews'.")
     low: float | None = None
     high: float | None = None
+
+
+class Wish(Record):
+    """A want that names no attribute. An item is in a list if it has one of the values of each slot of some entry."""
+
+    words: tuple[str, ...] = Field(min_length=1, description="They follow a noun, singular or plural.")
+    fit: tuple[dict[str, tuple[str, ...]], ...] = Field(min_length=1)
+    doubtful: tuple[dict[str, tuple[str, ...]], ...] = ()
 
 
 class Slot(Record):
@@ -49,7 +61,9 @@ class Slot(Record):
     better: Literal["lower", "higher"] | None = Field(None, description="Which way shoppers want a number to go.")
     values: dict[str, Term] = {}
     alike: tuple[tuple[str, ...], ...] = Field((), description="Groups of values that people mix up.")
+    alike_when: dict[str, tuple[str, ...]] = Field({}, description="By pose, values that then all look the same.")
     grades: dict[str, Grade] = {}
+    wishes: dict[str, Wish] = Field({}, description="Only in the slot that stands for a domain's wishes.")
 
     @model_validator(mode="after")
     def _fields_suit_the_kind(self) -> Self:
@@ -69,6 +83,11 @@ class Slot(Record):
             return term.plurals
         words = self.words_for(value)
         return words if self.is_pair(value) else tuple(regular_plural(word) for word in words)
+
+    def words_after(self, value: str) -> tuple[str, ...]:
+        """For a value or a grade."""
+        term = self.values.get(value) or self.grades.get(value)
+        return term.after if term else ()
 
     def covered_by(self, value: str) -> tuple[str, ...]:
         return self.values[value].covers if value in self.values else ()

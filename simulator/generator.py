@@ -56,7 +56,14 @@ class Simulator:
         turns = tuple([self._worded_turn(turn, flow.style, split, rng) for turn in flow.turns])
         domain = self.domain.name
         return Dialog(
-            id=index, domain=domain, scene=flow.scene, split=split, style=flow.style, goals=flow.goals, turns=turns
+            id=index,
+            domain=domain,
+            scene=flow.scene,
+            split=split,
+            style=flow.style,
+            needs=flow.needs,
+            goals=flow.goals,
+            turns=turns,
         )
 
     def _worded_turn(self, turn: FlowTurn, style: str, split: str, rng: random.Random) -> Turn:

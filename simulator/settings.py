@@ -14,24 +14,26 @@ Transitions = dict[GoalKind | Literal["start"], dict[GoalKind | Literal["end"], 
 Successors = dict[str, dict[str, float]]
 
 DEFAULT_TRANSITIONS: Transitions = {
-    "start": {"browse": 76, "ask": 10, "similar": 7, "compare": 7},
-    "browse": {"refine": 40, "ask": 22, "compare": 18, "similar": 13, "add_to_cart": 13, "browse": 6, "end": 14},
-    "refine": {"refine": 6, "ask": 22, "compare": 14, "similar": 9, "add_to_cart": 28, "browse": 14, "end": 36},
-    "ask": {"add_to_cart": 30, "similar": 16, "compare": 14, "browse": 26, "ask": 8, "end": 36},
-    "similar": {"ask": 26, "compare": 22, "add_to_cart": 26, "browse": 18, "end": 36},
-    "compare": {"add_to_cart": 42, "ask": 10, "similar": 14, "browse": 26, "end": 36},
-    "add_to_cart": {"browse": 18, "ask": 4, "similar": 5, "compare": 3, "end": 130},
+    "start": {"browse": 66, "ask": 13, "similar": 9, "compare": 12},
+    "browse": {"refine": 50, "ask": 30, "compare": 50, "similar": 14, "add_to_cart": 12, "browse": 30, "end": 60},
+    "refine": {"refine": 6, "ask": 30, "compare": 44, "similar": 6, "add_to_cart": 24, "browse": 30, "end": 90},
+    "ask": {"add_to_cart": 40, "refine": 14, "similar": 16, "compare": 22, "browse": 20, "ask": 14, "end": 60},
+    "similar": {"ask": 30, "compare": 30, "add_to_cart": 20, "browse": 24, "end": 90},
+    "compare": {"add_to_cart": 60, "refine": 8, "ask": 14, "similar": 8, "browse": 20, "end": 60},
+    "add_to_cart": {"browse": 16, "ask": 10, "similar": 6, "compare": 8, "add_to_cart": 16, "end": 125},
 }
 
 
 class DialogSettings(Record):
-    transitions: Transitions = Field(DEFAULT_TRANSITIONS, description="Weights of the goal that follows each goal.")
+    transitions: Transitions = Field(
+        DEFAULT_TRANSITIONS, description="Weights of the goal that follows each goal, among those that make sense."
+    )
     min_goals: int = Field(3, ge=1, le=50, description="Before this many, 'end' is taken only if nothing else can be.")
     max_turns: int = Field(10, ge=2, le=100)
     two_views: Chance = Field(0.17, description="A dialog moves to an overlapping view.")
-    matched: Chance = Field(0.6, description="A request about objects tries for the matched set.")
-    careless: Chance = Field(0.26, description="Any other request about objects tries an ambiguous mention.")
-    relax: Chance = Field(0.6, description="The shopper loosens a search that found nothing.")
+    matched: Chance = Field(0.9, description="A request about objects tries for the matched set.")
+    careless: Chance = Field(0.45, description="Any other request about objects tries an ambiguous mention.")
+    relax: Chance = Field(0.9, description="The shopper loosens a search that found nothing.")
     second_thoughts: Chance = Field(0.08, description="The shopper asks one more question before buying.")
     noise: Chance = Field(0, description="The assistant mishears a word for a visible value or a side.")
 

@@ -11,6 +11,7 @@ from ontology.domain import (
     Grammar,
     Schema,
     catalog_path,
+    domain_of,
     read_grammar,
     refuse_links_out,
     schema_faults,
@@ -70,7 +71,7 @@ def check_domain(folder: Path) -> Iterator[PartReport]:
         yield from (looks, stores, dialogs)
         return
     grammar = Grammar() if phrases.faults else read_grammar(folder)
-    domain = Domain(name=schema.name, noun=schema.noun, slots=schema.slots, items=items, grammar=grammar)
+    domain = domain_of(schema, items, grammar)
     models = _looks(folder, domain, looks)
     yield looks
     scenes = _stores(folder, domain, models, stores) if models and not catalog.faults else []

@@ -15,7 +15,27 @@ from simulator import DialogSettings, Simulator
 from simulator.language import compile_template
 
 TRIAL_DIALOGS = 60  # for each of the two grammars
-SLOT_RULES = ("want", "fact", "wonder", "dropped", "ask", "compare", "compare.apart", "similar.shared")
+SLOT_RULES: tuple[str, ...] = (
+    "before",
+    "objection",
+    "objection.high",
+    "objection.low",
+    "verdict.lower",
+    "verdict.higher",
+    "verdict.same",
+)
+SLOT_RULES += (
+    "names",
+    "query",
+    "want",
+    "fact",
+    "wonder",
+    "dropped",
+    "ask",
+    "compare",
+    "compare.apart",
+    "similar.shared",
+)
 _SAYS = re.compile(r"""\bsay\(\s*['"]([^'"]+)['"]\s*\)""")
 
 

@@ -179,6 +179,7 @@ def _slots(domain: Domain) -> Json:
         values: set[str] = set()
         if slot.kind != "number":
             values = {part for item in domain.items.values() for part in _parts(item.attributes.get(name, ()))}
+        values |= slot.wishes.keys()
         if slot.shades:
             values |= {value.split()[-1] for value in values}
         slots[name] = {"description": slot.words[0], "is_categorical": bool(values), "possible_values": sorted(values)}

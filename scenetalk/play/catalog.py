@@ -39,7 +39,7 @@ class Catalog:
 
     def lookup(self, objects: Iterable[int]) -> dict[int, dict[str, Attribute]]:
         """All that cannot be seen."""
-        hidden = tuple(name for name, slot in self.slots.items() if not slot.visible)
+        hidden = tuple(name for name, slot in self.slots.items() if not slot.visible and not slot.wishes)
         call, facts = self._api.lookup(self._known(objects), hidden)
         self.calls.append(call)
         return {

@@ -49,7 +49,7 @@ def _judge_offers(action: Action, goal: UserGoal, ground: CommonGround) -> Judge
     domain = ground.appearance.domain
     search, claims = goal.search(ground), language_of(domain).claims(action.text)
     if action.objects:
-        if set(action.objects).issubset(search.found):
+        if set(action.objects).issubset(search.found + search.doubtful):
             facts = _facts_of((*action.objects, *search.objects), ground)
             return "misinformed" if claims.says_a_falsehood(facts, search.constraints) else "served"
         in_view = set(ground.in_view.ids).issuperset(action.objects)

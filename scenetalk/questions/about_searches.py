@@ -30,7 +30,8 @@ def probes(talk: Talk) -> Iterator[Probe]:
         if not any(_asks_for(talk, other, noun) for other in searches if other not in run):
             yield from _bounds(talk, run, noun)
             yield from _change(talk, run, noun)
-    if failures := [line for search in searches if not search.offers for line in search.lines[::2]]:
+    failed = (search for search in searches if search.outcome == "nearest" or not search.offers)
+    if failures := [line for search in failed if search.outcome != "too_wide" for line in search.lines[::2]]:
         yield Probe("empty", partial(spans.requests, talk, failures))
 
 

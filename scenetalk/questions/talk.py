@@ -40,8 +40,8 @@ class Exchange(NamedTuple):
 
     @property
     def is_sound(self) -> bool:
-        """The reply answers what the shopper said."""
-        return self.outcome != "misheard" and self.call is not None
+        """The reply answers what the shopper said, with a plain yes or no."""
+        return self.outcome not in ("misheard", "nearest", "too_wide") and self.call is not None
 
     @property
     def offers(self) -> tuple[int, ...]:

@@ -1,14 +1,17 @@
 """The simulated assistant. It hears descriptions, never the objects that the shopper has in mind."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ontology.acts import Intent
 from ontology.description import Description
 from ontology.dialog import ApiCall, Outcome
-from ontology.flow import Heard, Move, Purpose, Reference
-from ontology.slots import Constraint
+from ontology.flow import Fact, Heard, Inference, Move, Purpose, Reference
+from ontology.matching import last_word
+from ontology.slots import WISH, Constraint
 from simulator.dialog.catalog_api import CatalogApi
-from simulator.dialog.searching import updated
+from simulator.dialog.searching import updated, wanting
 from simulator.draws import draw, weighted_order
 from simulator.perception.fit import NOTHING, Ids
 from simulator.reference import habits
@@ -17,6 +20,10 @@ from simulator.reference.resolver import is_clear, resolve
 
 MOST_OPTIONS = 3
 NAMES_OPTIONS = NAMES_NOUN = 0.8
+TOO_MANY = 4  # different items in plain sight, for a search to be too wide
+NEAREST_TRIES = 5
+ASKS_WHAT_MATTERS = 0.75
+OFFERS = {1: 44, 2: 52, 3: 4}  # weights of how many objects are offered
 
 
 class Reply(NamedTuple):
@@ -45,18 +52,23 @@ class Assistant:
         self.ground, self.rng, self.domain = describer.ground, describer.rng, self.statistics.domain
         self.api = CatalogApi(self.domain, self.ground)
         self.constraints: tuple[Constraint, ...] = ()
+        self.may_ask_what_matters = False
         self._open: OpenQuestion | None = None
 
     def reply(self, heard: Heard) -> Reply:
         if self._open:
             (request, readings, unclear), self._open = self._open, None
             answers = [self._understand(description, readings[unclear]) for description in heard.descriptions]
+            for description, objects in zip(heard.descriptions, answers, strict=True):
+                self.ground.call(objects, description)
+                self.ground.call(objects, request.descriptions[unclear])
             return self.serve(request, [*readings[:unclear], *answers, *readings[unclear + 1 :]])
         readings = [self._understand(description) for description in heard.descriptions]
         for index, (description, fits) in enumerate(zip(heard.descriptions, readings, strict=True)):
             if not is_clear(description.count, fits):
                 self._open = OpenQuestion(heard, readings, index)
-                return Reply(self._question(description, fits, alone=len(readings) == 1))
+                return Reply(self._question(description, fits, heard.descriptions))
+            self.ground.call(fits, description)
         return self.serve(heard, readings)
 
     def takes_for(self, description: Description) -> tuple[int, ...]:
@@ -75,7 +87,7 @@ class Assistant:
     def _understand(self, description: Description, among: Ids | None = None) -> Ids:
         return resolve(description, self.ground, among) or NOTHING
 
-    def _question(self, description: Description, candidates: Ids, alone: bool) -> Move:
+    def _question(self, description: Description, candidates: Ids, all_said: Sequence[Description]) -> Move:
         ground = self.ground
         ground.focus = ()
         move = Move(Intent.REQUEST_DISAMBIGUATE, None if description.count == 1 else Purpose.WHICH_SEVERAL)
@@ -84,7 +96,10 @@ class Assistant:
             describe = self.describer.each if len(candidates) == 2 else self.describer.in_parallel
             move.options = describe(self._in_reading_order(candidates), habits.AMONG, candidates)
         noun = dict(description.look).get(self.domain.noun)
-        if noun and not move.options and (not alone or self.rng.random() < NAMES_NOUN):
+        others = [dict(one.look).get(self.domain.noun) for one in all_said if one is not description]
+        if not move.options and others and not (noun and all(others) and noun not in others):
+            move.purpose = Purpose.WHICH_FIRST if description is all_said[0] else Purpose.WHICH_SECOND
+        elif noun and not move.options and (others or self.rng.random() < NAMES_NOUN):
             move.constraints = (Constraint(slot=self.domain.noun, value=noun),)
         return move
 
@@ -99,8 +114,7 @@ class Assistant:
         objects = tuple([id_ for fits in readings for id_ in sorted(fits)])
         self.ground.attend_to(objects)
         if request.intent is Intent.REQUEST_ADD_TO_CART:
-            move = Move(Intent.CONFIRM_ADD_TO_CART, targets=self._echo(objects, together=True))
-            return Reply(move, self.api.add_to_cart(objects))
+            return Reply(Move(Intent.CONFIRM_ADD_TO_CART, targets=self._bought(objects)), self.api.add_to_cart(objects))
         if request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
             return self._tell(request, objects)
         if request.intent is Intent.INFORM_GET:
@@ -109,7 +123,38 @@ class Assistant:
             return self._offer(call, None if request.constraints else Purpose.SIMILAR_ITEMS)
         carried = self.constraints if request.intent is Intent.INFORM_REFINE else ()
         self.constraints = updated(carried, request.constraints, request.dropped)
-        return self._offer(self.api.search(self.constraints), Purpose.REFINED_SEARCH if carried else None)
+        call = self.api.search(self.constraints)
+        if not carried and self.may_ask_what_matters and (question := self._what_matters(call)):
+            return Reply(question, call, "too_wide")
+        return self._offer(call, Purpose.REFINED_SEARCH if carried else None)
+
+    def _what_matters(self, call: ApiCall) -> Move | None:
+        """Asks for the first thing that can be seen and is still open, if there is too much to point out."""
+        appearance, said = self.ground.appearance, {wanted.slot for wanted in call.constraints}
+        plain = {appearance.items[id_].id: id_ for id_ in call.found if id_ in self.ground.in_view.plain}.values()
+        noun = self.domain.noun
+        name = next((name for name in (noun, *self.domain.slots) if name not in said and self._is_a_choice(name)), None)
+        if not name or len(plain) < TOO_MANY or len(said) > 2 or self.rng.random() >= ASKS_WHAT_MATTERS:
+            return None
+        if name != noun and any(self.domain.slots[slot].visible for slot in said - {noun}):
+            return None
+        seen = [value for id_ in plain for value in appearance.seen_values(id_, name)[:1]]
+        values = Counter(map(last_word, seen) if self.domain.slots[name].shades else seen).most_common(MOST_OPTIONS)
+        alternatives = tuple(wanting(name, value) for value, _ in values)
+        if len(alternatives) < 2:
+            return None
+        return Move(Intent.REQUEST_REFINE, constraints=call.constraints, requested=(name,), alternatives=alternatives)
+
+    def _is_a_choice(self, name: str) -> bool:
+        return self.domain.slots[name].visible and self.domain.slots[name].searchable
+
+    def _bought(self, objects: tuple[int, ...]) -> tuple[Reference, ...]:
+        """Never by their places, which they have just left."""
+        among, describer = Ids(objects), self.describer
+        if len(objects) > 1 and self.rng.random() < 0.4 and (each := describer.each(objects, {"look": 1}, among)):
+            return each
+        whole = describer.clear(objects, habits.BOUGHT, among)
+        return (whole,) if whole else describer.each(objects, habits.ECHO_EACH, among)
 
     def _echo(self, objects: tuple[int, ...], together: bool) -> tuple[Reference, ...]:
         among = Ids(objects)
@@ -123,12 +168,29 @@ class Assistant:
         call, facts = self.api.lookup(objects, request.requested or self._worth_comparing(objects))
         agree = len({(fact.slot, fact.value) for fact in facts}) == len(set(call.slots))
         intent = Intent.INFORM_COMPARE if request.intent is Intent.REQUEST_COMPARE else Intent.INFORM_GET
-        return Reply(Move(intent, targets=self._echo(objects, together=agree), facts=facts), call)
+        move = Move(intent, targets=self._echo(objects, together=agree), facts=facts)
+        if len(objects) > 1:
+            move.inferences = tuple(filter(None, (self._infer(name, facts) for name in call.slots)))
+        return Reply(move, call)
+
+    def _infer(self, name: str, facts: Sequence[Fact]) -> Inference | None:
+        values = {fact.objects[0]: fact.value for fact in facts if fact.slot == name}
+        if None in values.values():
+            return None
+        if len(set(values.values())) == 1:
+            return Inference(name, "same", tuple(values))
+        numbers = {id_: value for id_, value in values.items() if isinstance(value, float)}
+        if len(numbers) != 2:
+            return None
+        sense = self.domain.slots[name].better or "higher"
+        return Inference(name, sense, ((min if sense == "lower" else max)(numbers, key=numbers.__getitem__),))
 
     def _worth_comparing(self, objects: tuple[int, ...]) -> tuple[str, ...]:
         hidden = self.statistics.hidden_slots(frozenset(map(self.ground.appearance.noun, objects)))
         weights = {name: 5.0 if slot.kind == "number" else 1.0 for name, slot in hidden.items()}
-        return tuple(weighted_order(weights, self.rng))[: draw({1: 2, 2: 3}, self.rng)]
+        # Whoever asks which is the better buy wants the price.
+        price = [name for name, slot in hidden.items() if slot.better == "lower"][:1]
+        return tuple(dict.fromkeys((*price, *weighted_order(weights, self.rng))))[: draw({1: 2, 2: 3}, self.rng)]
 
     def _offer(self, call: ApiCall, purpose: Purpose | None) -> Reply:
         ground, items = self.ground, self.ground.appearance.items
@@ -138,28 +200,55 @@ class Assistant:
         self.rng.shuffle(plain)
         new = [id_ for id_ in plain if items[id_].id not in shown]
         # Go back to something already discussed only when there is nothing new; its twin comes last of all.
-        again = [id_ for id_ in plain if id_ in ground.spoken_of]
+        again = [id_ for id_ in plain if id_ in ground.spoken_of and id_ not in ground.cart]
         offers = self._point_out(new) or self._point_out(again) or self._point_out(plain)
         move = Move(Intent.INFORM_GET, purpose, targets=offers, constraints=call.constraints)
         if offers:
+            move.restates = bool(call.slots)  # "the same color" is answered with the color
             if ground.spoken_of.issuperset(move.objects):
                 move.purpose = Purpose.OFFER_AGAIN
             return Reply(move, call)
+        if not call.found and (nearest := self._nearest(call, shown)):
+            return Reply(nearest, call, "nearest")
         move.purpose = Purpose.OUT_OF_SIGHT if call.found else purpose
         return Reply(move, call, "out_of_sight" if call.found else "not_found")
+
+    def _nearest(self, call: ApiCall, shown: set[str]) -> Move | None:
+        """Something new that misses one constraint, a number by as little as can be."""
+        items, near = self.ground.appearance.items, self.api.near_misses(call)
+
+        def distance(id_: int) -> tuple[float, float]:
+            missed, own = near[id_], items[id_].attributes.get(near[id_].slot)
+            if not isinstance(own, float):
+                return 0 if missed.slot == WISH else 1, self.rng.random()
+            grade = self.domain.slots[missed.slot].grades.get(str(missed.value))
+            bounds = [bound for bound in ((grade.low, grade.high) if grade else (missed.value,)) if bound is not None]
+            return min(abs(own - float(bound)) / (abs(float(bound)) or 1) for bound in bounds), self.rng.random()
+
+        new = (id_ for id_ in sorted(near) if id_ in self.ground.in_view.plain and items[id_].id not in shown)
+        for id_ in sorted(new, key=distance):
+            slot = near[id_].slot
+            offers = (self.describer.clear((id_,), habits.OFFER) for _ in range(NEAREST_TRIES))
+            # Not "the grey one, but it is grey".
+            if offer := next((one for one in offers if not one or slot not in dict(one.description.look)), None):
+                facts = () if slot == WISH else (Fact(slot, items[id_].attributes[slot], (id_,)),)
+                return Move(Intent.INFORM_GET, Purpose.NEAREST, (offer,), constraints=call.constraints, facts=facts)
+        return None
 
     def _point_out(self, objects: list[int]) -> tuple[Reference, ...]:
         """Clear mentions of up to three of the objects, no two of them the same item."""
         items = self.ground.appearance.items
-        most = min(len(objects), draw({1: 46, 2: 50, 3: 4}, self.rng))
-        if most == 2 and items[objects[0]] is not items[objects[1]] and self.rng.random() < 0.5:
+        most = min(len(objects), draw(OFFERS, self.rng))
+        if most == 2 and items[objects[0]] is not items[objects[1]] and self.rng.random() < 0.3:
             together = self.describer.clear(objects[:2], habits.OFFER_TOGETHER)
             if together:
                 return (together._replace(objects=tuple(sorted(together.objects))),)
         offers: dict[str, Reference] = {}
         for id_ in objects:
-            if len(offers) < most and items[id_].id not in offers:
-                offer = self.describer.clear((id_,), habits.OFFER_ALONE if most == 1 else habits.OFFER)
+            anchors = [offer.anchor.objects[0] for offer in offers.values() if offer.anchor]
+            if len(offers) < most and items[id_].id not in offers and id_ not in anchors:
+                taken = [offer.objects[0] for offer in offers.values()]
+                offer = self.describer.clear((id_,), habits.OFFER_ALONE if most == 1 else habits.OFFER, apart=taken)
                 if offer:
                     offers[items[id_].id] = offer
         return tuple(offers.values())

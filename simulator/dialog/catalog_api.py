@@ -5,10 +5,15 @@ from collections.abc import Sequence
 from ontology.dialog import ApiCall
 from ontology.domain import Domain
 from ontology.flow import Fact
-from ontology.matching import meets, word_values
-from ontology.slots import Constraint
+from ontology.matching import may_meet, meets, word_values
+from ontology.slots import WISH, Constraint, Slot
 from simulator.perception.fit import NOTHING
 from simulator.reference.common_ground import CommonGround
+
+
+def is_a_range(slot: Slot) -> bool:
+    """Such as the sizes in stock. An item that misses it is of no use at all."""
+    return slot.kind == "list" and not slot.visible
 
 
 class CatalogApi:
@@ -16,7 +21,17 @@ class CatalogApi:
         self._domain, self._ground = domain, ground
 
     def search(self, constraints: tuple[Constraint, ...]) -> ApiCall:
-        return ApiCall(name="search", constraints=constraints, found=self._find(constraints))
+        found = self._find(constraints)
+        rest = [wanted for wanted in constraints if wanted.slot != WISH]
+        slots, items = self._domain.slots, self._ground.appearance.items
+        doubtful = tuple(
+            id_
+            for wish in constraints
+            if wish.slot == WISH
+            for id_ in self._find(rest)
+            if id_ not in found and may_meet(slots[WISH], wish, items[id_])
+        )
+        return ApiCall(name="search", constraints=constraints, found=found, doubtful=doubtful)
 
     def similar(self, referent: int, shared: tuple[str, ...], constraints: tuple[Constraint, ...]) -> ApiCall:
         items = self._ground.appearance.items
@@ -25,6 +40,19 @@ class CatalogApi:
         wanted = (*(Constraint(slot=name, value=own[0]) for name, own in values.items() if own), *constraints)
         found = [id_ for id_ in self._find(wanted) if items[id_] is not items[referent]] if all(values.values()) else []
         return ApiCall(name="similar", objects=(referent,), slots=shared, constraints=wanted, found=tuple(found))
+
+    def near_misses(self, call: ApiCall) -> dict[int, Constraint]:
+        """The objects that miss one constraint of the call, with that constraint. A wish may only be in doubt."""
+        items, slots = self._ground.appearance.items, self._domain.slots
+        near: dict[int, Constraint] = {}
+        for missed in call.constraints:
+            if missed.slot == WISH:
+                near |= dict.fromkeys(call.doubtful, missed)
+            elif missed.slot not in (self._domain.noun, *call.slots) and not is_a_range(slots[missed.slot]):
+                rest = self._find([wanted for wanted in call.constraints if wanted is not missed])
+                near |= {id_: missed for id_ in rest if missed.slot in items[id_].attributes}
+        referents = [items[id_] for id_ in call.objects]
+        return {id_: missed for id_, missed in near.items() if items[id_] not in referents}
 
     def lookup(self, objects: tuple[int, ...], slots: tuple[str, ...]) -> tuple[ApiCall, tuple[Fact, ...]]:
         items = self._ground.appearance.items

@@ -51,25 +51,23 @@ class LiveShopper(Shopper[JudgedReply]):
         super().__init__(visit, stream(seed, "shopper"))
         self.seed = seed
         self._exchanges: list[tuple[Move, Move]] = []
+        self.policy.can_mention = self._can_describe_afresh
 
     def turns_left(self) -> int:
-        """Its patience is counted goal by goal, so there is always time to ask which object is meant."""
-        return self.settings.max_turns if self.goals_raised < self.settings.max_turns else 0
+        """Its patience is counted goal by goal, so here a goal counts as one turn."""
+        return self.settings.max_turns - self.goals_raised
 
-    def interest(self, kind: str) -> dict[int, float]:
-        """Only in objects that it could describe afresh if it were misunderstood."""
-        ground = self.ground
-        return {
-            id_: weight
-            for id_, weight in super().interest(kind).items()
-            if id_ in ground.in_view.plain and standalone_mention(ground.appearance, ground.in_view, id_)
-        }
+    def _can_describe_afresh(self, object_id: int) -> bool:
+        """As it must if it is misunderstood."""
+        appearance, in_view = self.ground.appearance, self.ground.in_view
+        return object_id in in_view.plain and standalone_mention(appearance, in_view, object_id) is not None
 
-    def open_goal(self, reaction: Reaction | None) -> Move:
+    def open_goal(self, reaction: Reaction | None) -> Move | None:
         # Each goal has its own stream, so that two assistants meet the same requests for as long as they can.
         self.rng.seed(stream_seed(self.seed, "goal", self.goals_raised))
-        self._move, self._exchanges = super().open_goal(reaction), []
-        return self._move
+        if request := super().open_goal(reaction):
+            self._move, self._exchanges = request, []
+        return request
 
     def respond(self, reply: JudgedReply) -> Move | Reaction:
         taken_as = Move(reply.act, targets=pointed_at(reply.objects, self.ground.appearance))
@@ -98,12 +96,15 @@ class LiveShopper(Shopper[JudgedReply]):
         request = self.goal.request
         if not self.goal.is_search:
             reply.targets = pointed_at(request.objects, self.ground.appearance)  # without what was added by mistake
-            reply.facts = tuple(Fact(name, None, request.objects) for name in request.requested)
+            hidden = self.ground.appearance.statistics.hidden_slots(
+                frozenset(map(self.ground.appearance.noun, request.objects))
+            )
+            told = request.requested or (hidden if request.intent is Intent.REQUEST_COMPARE else ())
+            reply.facts = tuple(Fact(name, None, request.objects) for name in told)
         self.ground.finish_goal(self._exchanges, None if as_meant else ())
         if self.goal.is_search and len(reply.objects) > 1:
             self.ground.offers_have_order = False  # the text may name them together, or in another order
-        reaction = self.take_in(request, reply)
-        return Reaction.FACTS if request.intent is Intent.REQUEST_COMPARE else reaction
+        return self.policy.take_in(request, self.goal.constraints, reply)
 
     def _describe(self, among: Ids | None) -> tuple[Reference, ...]:
         appearance, in_view, meant = self.ground.appearance, self.ground.in_view, self.goal.request.objects

@@ -39,7 +39,9 @@ class LiveReplies:
         reply = assistant.serve(Heard(intent, (), search, request.requested, ()), [Ids(objects)])
         move, call = reply.move, reply.call
         assert call is not None
-        if not move.targets and call.name in ("lookup", "add_to_cart"):
+        if move.purpose is Purpose.NEAREST:  # the live shopper takes any object in a reply for a match
+            move.purpose, move.targets, move.facts = None, (), ()
+        elif not move.targets and call.name in ("lookup", "add_to_cart"):
             move.targets = pointed_at(objects, self.appearance)
         elif not move.targets and (plain := [id_ for id_ in call.found if id_ in self.ground.in_view.plain]):
             move.purpose, move.targets = None, pointed_at(plain[:1], self.appearance)

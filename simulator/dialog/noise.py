@@ -17,7 +17,7 @@ OPPOSITE = {"left": "right", "right": "left", "left_of": "right_of", "right_of":
 
 def mirrored(description: Description) -> Description | None:
     """With left and right swapped, or None if it has neither."""
-    parts = {"side": description.side, "end": description.end, "relation": description.relation}
+    parts = {part: getattr(description, part) for part in ("at", "side", "end", "relation")}
     changes = {part: OPPOSITE[value] for part, value in parts.items() if value in OPPOSITE}
     return description.model_copy(update=changes) if changes else None
 
@@ -34,8 +34,8 @@ class Channel:
         """The values that this one can be taken for: any other that fits the same place in a sentence."""
         slot = self.domain.slots[name]
 
-        def grammar(one: str) -> tuple[bool, bool]:
-            return slot.is_pair(one), name == self.domain.noun or is_adjective(slot, one)
+        def grammar(one: str) -> tuple[bool, ...]:
+            return slot.is_pair(one), bool(slot.words_after(one)), name == self.domain.noun or is_adjective(slot, one)
 
         own = last_word(value) if slot.shades else value
         others = self.statistics.values(name, None) if slot.visible else ()

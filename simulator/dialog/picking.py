@@ -10,13 +10,14 @@ from simulator.draws import weighted_order
 from simulator.perception.fit import Ids
 from simulator.reference import habits
 from simulator.reference.describer import Describer, Habits, Resolved
-from simulator.reference.locators import DescriptionSpec, Draft, usable
+from simulator.reference.locators import LOOKLESS, DescriptionSpec, Draft, usable
 from simulator.settings import DialogSettings
 
 TARGETS_TRIED = 4
 COUNTERPARTS_TRIED = 8
-OTHER_NOUN = 0.15  # how often the clear use of a form may name another sort of thing
-LOCATORS_TRIED = 3
+OTHER_NOUN = 0.3  # how often the clear use of a form may name another sort of thing
+BARE_NOUN = 0.25
+LOCATORS_TRIED = 4
 
 
 class Pick(NamedTuple):
@@ -53,7 +54,7 @@ class Picker:
             together = describer.clear(focus, habits.SHOPPER)
             if together and self._can_be_told_apart(focus):
                 return Pick((together,))
-        if size > 1 and self.rng.random() < 0.4 and (group := self._clear_group()):
+        if size > 1 and not self.ground.focus and self.rng.random() < 0.4 and (group := self._clear_group()):
             return group
         for target in weighted_order(self.interest, self.rng):
             if first := describer.clear((target,), habits.SHOPPER_ALONE if size == 1 else habits.SHOPPER_FIRST):
@@ -70,31 +71,25 @@ class Picker:
 
     def _as_clear(self, resolved: Resolved) -> Pick | None:
         group = sorted(resolved.fits)
-        if self._strays_from_topic(resolved):
-            return None
         if all(id_ in self.interest for id_ in group) and (len(group) == 1 or self._can_be_told_apart(group)):
             return Pick((self.describer.reference(resolved, group),))
         return None
-
-    def _strays_from_topic(self, resolved: Resolved) -> bool:
-        """A listener takes "the blue ones" for the sort of thing under discussion, so all must be of one sort."""
-        description, appearance = resolved.description, self.ground.appearance
-        named = appearance.domain.noun in dict(description.look) or description.history or description.pointing
-        return not named and len(set(map(appearance.noun, resolved.fits))) > 1
 
     def _with_another(self, first: Pick) -> Pick | None:
         """Adds a second, clear mention, most likely of something of the same sort."""
         reference = first.references[0]
         target = reference.objects[0]
         items, same_sort = self.ground.appearance.items, self.ground.appearance.same_sort(target)
+        anchor = reference.anchor
+        taken = (*reference.candidates, *((*anchor.objects, *anchor.candidates) if anchor else ()))
         others = {
             id_: weight * (40 if id_ in same_sort else 1)
             for id_, weight in self.interest.items()
             # Twins look the same, and there is no point in naming both.
-            if items[id_] is not items[target] and id_ not in reference.candidates
+            if items[id_] is not items[target] and id_ not in taken
         }
         for other in islice(weighted_order(others, self.rng), 4):
-            second = self.describer.clear((other,), habits.SHOPPER_LATER)
+            second = self.describer.clear((other,), habits.SHOPPER_LATER, apart=(target, *reference.candidates))
             if second and self._can_be_told_apart((target, other)):
                 keep_order = reference.description.pointing or self.rng.random() < 0.5
                 return first._replace(references=(reference, second) if keep_order else (second, reference))
@@ -117,17 +112,17 @@ class Picker:
                     yield *found, target
 
     def _careless(self, number: int, whole_request: bool) -> Pick | None:
-        ways = habits.CARELESS if whole_request else habits.SHOPPER_LATER
-        for _, resolved, target in self._some_descriptions(ways, number, vague=True):
-            if pick := self._ambiguous(resolved, target):
+        ways = habits.CARELESS if whole_request else habits.CARELESS_LATER
+        for draft, resolved, target in self._some_descriptions(ways, number, vague=True):
+            # Hardly anyone says just "the jacket" among many, and that would give the ambiguity away.
+            is_bare = len(draft.option.slots) == draft.option.named and draft.locator not in LOOKLESS
+            if (not is_bare or self.rng.random() < BARE_NOUN) and (pick := self._ambiguous(resolved, target)):
                 return pick
         return None
 
     def _ambiguous(self, resolved: Resolved, target: int) -> Pick | None:
         """An ambiguous mention, but only one that the shopper could make clear when asked."""
         description, fits = resolved
-        if self._strays_from_topic(resolved):
-            return None
         meant = [target]
         if description.count != 1:
             others = [id_ for id_ in sorted(fits) if id_ != target and id_ in self.interest]

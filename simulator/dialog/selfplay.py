@@ -1,7 +1,6 @@
 """The simulated shopper meets the simulated assistant, perhaps through a noisy channel."""
 
 from dataclasses import replace
-from functools import cache
 
 from ontology.acts import Intent
 from ontology.dialog import Goal, State
@@ -9,14 +8,12 @@ from ontology.flow import Flow, FlowTurn, Move, Reaction
 from ontology.streams import stream
 from simulator.dialog.assistant import Assistant, Reply
 from simulator.dialog.noise import Channel
-from simulator.dialog.searching import updated
-from simulator.dialog.shopper import GOAL_OF, Shopper, Visit
+from simulator.dialog.searching import is_withheld, updated
+from simulator.dialog.shopper import GOAL_OF, TURNS_FOR_A_NEED, Shopper, Visit
 from simulator.dialog.user_goal import ask_again
 from simulator.reference.describer import Describer
 
 MOST_REPEATS = 3  # of a request that is misheard
-
-_goal = cache(Goal)
 
 
 def play_flow(visit: Visit, channel: Channel, seed: int, index: int) -> Flow:
@@ -33,13 +30,15 @@ class _SelfPlay(Shopper[Reply]):
         self.channel, self.noise = channel, stream(seed, "noise", index) if channel.rate else None
         self.turns: list[FlowTurn] = []
         self.goals: list[Goal] = []
-        self._repeats = 0
+        self._repeats, self._withheld = 0, visit.withheld
+        self._refines = self.policy.may_leave_noun_open = "refine" in visit.successors.get("browse", {})
 
     def run(self) -> Flow:
         move = self.next_move(None)
         while move:
             move = self.next_move(self._exchange(move))
-        return Flow(self.ground.in_view.view.scene, self.style, tuple(self.goals), tuple(self.turns))
+        needs = tuple(pursuit.need() for pursuit in self.policy.pursuits)
+        return Flow(self.ground.in_view.view.scene, self.style, needs, tuple(self.goals), tuple(self.turns))
 
     def turns_left(self) -> int:
         return self.settings.max_turns - len(self.turns)
@@ -51,31 +50,34 @@ class _SelfPlay(Shopper[Reply]):
         exchanges = [(turn.user, turn.assistant) for turn in self.turns[-2:] if turn.goal == len(self.goals)]
         request = exchanges[0][0]
         self.ground.finish_goal(exchanges, heard.objects if heard else None)
-        self.goals.append(_goal(kind=GOAL_OF[request.intent], outcome="misheard" if heard else reply.outcome))
+        outcome, need = "misheard" if heard else reply.outcome, len(self.policy.pursuits) - 1
+        self.goals.append(Goal(kind=GOAL_OF[request.intent], outcome=outcome, need=need, objection=request.objection))
         if heard:
             return self._after_mishearing(reply)
         self._repeats = 0
-        return self.take_in(request, reply.move)
+        return self.policy.take_in(request, self.goal.constraints, reply.move)
 
     def _after_mishearing(self, reply: Reply) -> Move | Reaction | None:
-        again, self.constraints = ask_again(self.goal, reply.move, self.describer), ()
+        again, self.policy.search = ask_again(self.goal, reply.move, self.describer), ()
         if again is None or self._repeats == MOST_REPEATS or not self.turns_left():
             self._repeats = 0
-            return Reaction.NEVER_UNDERSTOOD if again or not reply.call else None
+            self.policy.give_up()
+            return Reaction.NEVER_UNDERSTOOD if again or not reply.call else Reaction.NEED_GIVEN_UP
         self._repeats += 1
         self.goal = self.goal._replace(request=again)
-        self.constraints = () if again.targets else again.constraints
+        self.policy.search = () if again.targets else again.constraints
         again.reaction = Reaction.WRONG_REPLY if reply.call else Reaction.NOT_UNDERSTOOD
         return again
 
     def _exchange(self, move: Move) -> Reply:
         heard = self._misheard(move)
+        self.assistant.may_ask_what_matters = self._refines and not heard and self.turns_left() > TURNS_FOR_A_NEED
         if heard is None:
             reply = self.assistant.reply(move.as_heard())
         else:
             reply = self.assistant.reply_to_garbled(heard.as_heard())
             if self.goal.is_search:
-                self.assistant.constraints = self.constraints  # the state is what was meant
+                self.assistant.constraints = self.policy.search  # the state is what was meant
         # Where it may have misheard, an assistant who offers nothing says what it looked for.
         reply.move.restates = bool(self.noise and reply.move.constraints) and reply.outcome != "met"
         cart = self.ground.cart
@@ -96,5 +98,5 @@ class _SelfPlay(Shopper[Reply]):
         if said.intent is Intent.INFORM_GET and heard.objects:
             wanted = self.assistant.api.similar(heard.objects[0], heard.requested, wanted).constraints
         elif said.intent is Intent.INFORM_REFINE:
-            wanted = updated(self.constraints, wanted, ())
-        return heard if self.searcher.allows(wanted) else None  # a held-out pair is never searched for, even by mistake
+            wanted = updated(self.policy.search, wanted, ())
+        return None if is_withheld(wanted, self._withheld) else heard  # not even by mistake

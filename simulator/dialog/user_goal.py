@@ -39,7 +39,7 @@ class UserGoal(NamedTuple):
     def restated(self, targets: tuple[Reference, ...]) -> Move:
         """The whole request once more, with new words for its objects."""
         if self.request.targets:
-            return replace(self.request, targets=targets, matched=False)
+            return replace(self.request, purpose=None, targets=targets, matched=False, objection=None, last_try=False)
         return Move(Intent.REQUEST_GET, Purpose.REPETITION, constraints=self.constraints)
 
 

@@ -33,7 +33,7 @@ _HARMLESS = (
 _ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined, optimized=False)
 _ENVIRONMENT.globals.clear()
 _INNERMOST_MARK = re.compile(f"{OPEN}[\ue100-\uf8ff][^{OPEN}{CLOSE}]*{CLOSE}")
-_AGREEING_WORDS = ("text", "plural", "size", "subject", "be", "do", "have", "s", "it", "they", "its")
+_AGREEING_WORDS = ("text", "plural", "size", "subject", "a", "be", "do", "have", "s", "it", "they", "its")
 
 
 @cache

@@ -64,6 +64,7 @@ class Appearance:
         self.noun = {id_: str(item.attributes[domain.noun]) for id_, item in self.items.items()}.__getitem__
         self.by_noun = {noun: Ids(ids) for noun, ids in groupby(sorted(objects, key=self.noun), self.noun)}
         self.pairs = frozenset(id_ for id_ in objects if domain.slots[domain.noun].is_pair(self.noun(id_)))
+        self.unrecognizable = Ids(id_ for id_ in objects if self._blurs(id_, domain.noun))
         self._shapes = _look_shapes(domain)
         self._spoken_slots = tuple(dict.fromkeys(name for shape in self._shapes for name in shape))
         # Copies of an item in one pose share their looks.
@@ -82,12 +83,20 @@ class Appearance:
         pose = self._poses[object_id]
         return bool(slot.hidden_when) if pose is None else pose in slot.hidden_when
 
+    def _blurs(self, object_id: int, name: str) -> tuple[str, ...]:
+        """The values that its own looks just like, in its pose."""
+        alike = self.domain.slots[name].alike_when.get(self._poses[object_id] or "", ())
+        return alike if alike and self.items[object_id].attributes.get(name) in alike else ()
+
     def seen_values(self, object_id: int, name: str) -> tuple[str, ...]:
         """What a shopper can tell about one slot by looking."""
         slot = self.domain.slots[name]
-        if not slot.visible or self.is_hidden(object_id, slot):
+        if not slot.visible or self.is_hidden(object_id, slot) or self._blurs(object_id, name):
             return ()
         return word_values(self.items[object_id].attributes.get(name))
+
+    def seen_attributes(self, object_id: int) -> dict[str, tuple[str, ...]]:
+        return {name: values for name in self.domain.slots if (values := self.seen_values(object_id, name))}
 
     def options(
         self, object_id: int, number: int | None, slots: tuple[str, ...] | None, named: bool = False
@@ -137,17 +146,17 @@ class Appearance:
 
     def salience(self, object_id: int, name: str) -> float:
         """People name what stands out: stripes readily, "plain" seldom, a coat's long sleeves never."""
-        if name == self.domain.noun or self.domain.slots[name].shades:
-            return 1
         if not (values := self.seen_values(object_id, name)):
             return 0
+        if name == self.domain.noun or self.domain.slots[name].shades:
+            return 1
         counts = self.statistics.values(name, self.noun(object_id))
         return (1 - counts[values[0]] / sum(counts.values())) ** 2
 
     def traits(self, look: Look, pair: bool, singular: bool) -> Fit:
         """What a look fits, given how it is worded: "the blue one" does not sound like a pair."""
         if pair:
-            return self.fit(look).both(exactly(self.pairs))
+            return self.fit(look).both(Fit(self.pairs, self.pairs | self.unrecognizable))
         if not (singular and self.pairs):
             return self.fit(look)
         fit = self._singular_fits.get(look)
@@ -191,20 +200,24 @@ class Appearance:
             slot = self.domain.slots[name]
             values = {id_: word_values(item.attributes.get(name)) for id_, item in self.items.items()}
             hidden = Ids(id_ for id_, own in values.items() if own and self.is_hidden(id_, slot))
-            self._indexes[name] = _SlotIndex(slot, values, hidden)
+            blurred = {id_: alike for id_ in values if (alike := self._blurs(id_, name))}
+            self._indexes[name] = _SlotIndex(slot, values, hidden, blurred)
         return self._indexes[name]
 
 
 class _SlotIndex:
     """A scene's objects by their values for one slot."""
 
-    def __init__(self, slot: Slot, values: dict[int, tuple[str, ...]], hidden: Ids) -> None:
-        self._slot, self._hidden = slot, hidden
+    def __init__(
+        self, slot: Slot, values: dict[int, tuple[str, ...]], hidden: Ids, blurred: dict[int, tuple[str, ...]]
+    ) -> None:
+        self._slot, self._hidden, self._unsure = slot, hidden, hidden.union(blurred)
         self._having: dict[str, list[int]] = {}
         self._having_at: dict[int, dict[str, list[int]]] = {}
         for id_, own in values.items():
-            for place, value in enumerate(own):
+            for value in blurred.get(id_, own):
                 self._having.setdefault(value, []).append(id_)
+            for place, value in enumerate(own):
                 self._having_at.setdefault(place, {}).setdefault(value, []).append(id_)
         self._fits: dict[tuple[int, str], Fit] = {}
 
@@ -217,5 +230,5 @@ class _SlotIndex:
             slot, in_place = self._slot, self._having_at.get(place, {})
             named = [ids for value, ids in in_place.items() if names(slot, word, value)]
             alike = [ids for own, ids in self._having.items() if names(slot, word, own) or resembles(slot, word, own)]
-            self._fits[place, word] = Fit(NOTHING.union(*named) - self._hidden, self._hidden.union(*alike))
+            self._fits[place, word] = Fit(NOTHING.union(*named) - self._unsure, self._hidden.union(*alike))
         return self._fits[place, word]

@@ -12,6 +12,7 @@ from simulator.perception.views import PerceivedView, is_plain
 
 FEWEST_PLAIN_OBJECTS = 2
 FEWEST_SHARED_OBJECTS = 2
+WORTH_A_VISIT = 4  # objects that a shopper can make out; emptier views are used only if there are no others
 
 
 def can_talk_about(domain: Domain, view: View) -> bool:
@@ -25,6 +26,8 @@ class PerceivedScene:
         self.views = [PerceivedView(view, domain) for view in views if can_talk_about(domain, view)]
         if not self.views:
             raise InputError(f"no view of this scene has {FEWEST_PLAIN_OBJECTS} objects that are plain to see")
+        stocked = [view for view in self.views if len(view.plain - self.appearance.unrecognizable) >= WORTH_A_VISIT]
+        self.views = stocked or self.views
 
     @cached_property
     def walks(self) -> list[tuple[PerceivedView, PerceivedView]]:

@@ -7,10 +7,13 @@ from functools import cache
 from ontology.catalog import Item
 from ontology.description import Look
 from ontology.domain import Domain
-from ontology.matching import last_word, names, within, word_values
-from ontology.slots import Attribute, Constraint, Operator, Slot
+from ontology.matching import is_among, last_word, names, within, word_values
+from ontology.slots import WISH, Attribute, Constraint, Operator, Slot
 
-WIDEST_SPREAD = 7
+FAIR_SHARE = 0.2
+SHARES_WITHIN_BOUNDS = {"lower": (0.55, 0.7, 0.85, 0.92), "higher": (0.4, 0.5, 0.6)}
+OPERATORS: dict[str, tuple[Operator, ...]] = {"lower": ("under", "under", "at_most"), "higher": ("at_least", "over")}
+GRADE_WEIGHT = 24  # of all a slot's grades, against 1 for each round limit
 
 
 class CatalogStatistics:
@@ -20,7 +23,7 @@ class CatalogStatistics:
         self.bounds = cache(self._bounds)
         self.items_with = cache(self._items_with)
         self.slots_of = cache(self._slots_of)
-        self.appeal = cache(self._appeal)
+        self.wishes_for = cache(self._wishes_for)
         self.hidden_slots = cache(self._hidden_slots)
         self._items_called = cache(self._find_items_called)
         self._by_value = cache(self._group_by_value)
@@ -56,16 +59,12 @@ class CatalogStatistics:
         hidden = ((name, slot) for name, slot in self.domain.slots.items() if not slot.visible)
         return {name: slot for name, slot in hidden if all(name in self.slots_of(noun) for noun in nouns)}
 
-    def _appeal(self, noun: str, opening: bool) -> dict[str, float]:
-        """How readily a search for this sort of thing puts a constraint on each slot."""
-        weights = {}
-        for name in self.slots_of(noun):
-            slot = self.domain.slots[name]
-            # Which materials or makers suit which things is only learnt once the talk is under way.
-            learnt = slot.kind == "category" and not slot.visible
-            if slot.searchable and not (opening and learnt):
-                weights[name] = 4.0 if slot.shades else 2.5 if slot.better == "lower" else 0.7 if learnt else 1.2
-        return weights
+    def _wishes_for(self, noun: str) -> tuple[str, ...]:
+        """Those that a fair share of such things meet."""
+        wishes = self.domain.slots[WISH].wishes if WISH in self.domain.slots else {}
+        items = self._by_noun[noun]
+        fitting = {name: sum(is_among(wish.fit, item.attributes) for item in items) for name, wish in wishes.items()}
+        return tuple(name for name, count in fitting.items() if count >= FAIR_SHARE * len(items))
 
     def _values(self, name: str, noun: str | None) -> dict[str, float]:
         """The values that one could search for, weighted by how common they are."""
@@ -76,29 +75,23 @@ class CatalogStatistics:
             counts.update(last_word(value) if slot.shades else value for value in values)
         return dict(sorted(counts.items()))
 
-    def _bounds(self, name: str, noun: str | None) -> tuple[Constraint, ...]:
-        """Round limits that some such things meet and others do not, and the grades that some meet."""
+    def _bounds(self, name: str, noun: str) -> tuple[Constraint, ...]:
+        """Round limits that many such things meet, and the grades that a fair share of them meet."""
         slot = self.domain.slots[name]
         numbers = sorted(number for number in self._attributes(name, noun) if isinstance(number, float))
-        operators: dict[str, tuple[Operator, ...]] = {
-            "lower": ("under", "under", "at_most"),
-            "higher": ("at_least", "at_least", "over"),
-        }
         bounds: list[Constraint] = []
-        # Over all sorts of things, prices can spread so far that no one limit makes sense for the sort in mind.
-        spread_out = noun is None and numbers[len(numbers) * 9 // 10] > WIDEST_SPREAD * numbers[len(numbers) // 10]
-        for direction in () if spread_out else (slot.better,) if slot.better else operators:
-            for share in (0.45, 0.6, 0.75, 0.85):
+        in_steps = len(set(self._attributes(name, None))) <= 8
+        for direction in (slot.better,) if slot.better else OPERATORS:
+            for share in SHARES_WITHIN_BOUNDS[direction]:
                 typical = numbers[int((share if direction == "lower" else 1 - share) * len(numbers))]
                 # Sizes such as 16 GB come in steps, and people name a step; prices they round.
-                value = typical if len(set(numbers)) <= 8 and direction == "higher" else _round(typical)
-                bounds += [Constraint(slot=name, operator=operator, value=value) for operator in operators[direction]]
-        # Each limit has one side, so it divides the numbers if it parts the least from the greatest.
-        bounds = [one for one in bounds if within(slot, one, numbers[0]) != within(slot, one, numbers[-1])]
+                value = typical if in_steps and direction == "higher" else _round(typical)
+                bounds += [Constraint(slot=name, operator=operator, value=value) for operator in OPERATORS[direction]]
+        bounds = [one for one in bounds if any(within(slot, one, number) for number in (numbers[0], numbers[-1]))]
         for label in slot.grades:
             graded = Constraint(slot=name, operator="grade", value=label)
-            if any(within(slot, graded, number) for number in numbers):
-                bounds += [graded] * max(1, 8 // len(slot.grades))
+            if sum(within(slot, graded, number) for number in numbers) >= FAIR_SHARE * len(numbers):
+                bounds += [graded] * max(1, GRADE_WEIGHT // len(slot.grades))
         return tuple(bounds)
 
 

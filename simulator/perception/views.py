@@ -18,6 +18,7 @@ EDGE_ON = 5  # a thing hung sideways that looks this many times taller than wide
 FIXTURE_AREA = 0.001
 BY_LANDMARK, PERHAPS_BY_LANDMARK = 2.2, 3.2
 OUTER_SIDE = 0.38
+MIDDLE, PERHAPS_MIDDLE = 0.1, 0.22  # of the width, from the centre
 # Distances are stored to the centimetre, so a difference is compared at that grain.
 CENTIMETRES = 2
 
@@ -69,7 +70,7 @@ def is_noticeable(seen: SeenObject, view: View) -> bool:
 class PerceivedView:
     def __init__(self, view: View, domain: Domain) -> None:
         self.view = view
-        self._kinds = domain.grammar.fixtures
+        self.kinds = domain.grammar.fixtures
         self.ids = tuple([seen.id for seen in view.objects])  # noticeable or not
         self.objects = {seen.id: seen for seen in view.objects if is_noticeable(seen, view)}
         self.noticeable = frozenset(self.objects)
@@ -80,15 +81,15 @@ class PerceivedView:
         self.depths = {id_: seen.depth for id_, seen in self.objects.items() if seen.depth is not None}
         self.has_depth = len(self.depths) == len(self.objects)
         self._neighbours: dict[int, dict[Relation, Fit]] = {}
-        self.drafts: dict[object, Any] = {}  # regions and countings, which depend on the view alone
+        self.drafts: dict[object, Any] = {}  # what others work out, and depends on the view alone
         self._anchors: dict[int, list[tuple[int, Relation]]] = {}
 
-    def _sort(self, judge: Callable[[SeenObject], FitsAndMightFit]) -> Fit:
+    def sort(self, judge: Callable[[SeenObject], FitsAndMightFit]) -> Fit:
         judged = [(id_, judge(seen)) for id_, seen in self.objects.items()]
         return Fit(frozenset(i for i, (fits, _) in judged if fits), frozenset(i for i, (_, may) in judged if may))
 
     @cached_property
-    def _fixtures_in_sight(self) -> dict[int, SeenFixture]:
+    def fixtures_in_sight(self) -> dict[int, SeenFixture]:
         least = part(FIXTURE_AREA, (self.view.width or 0) * (self.view.height or 0))
         return {fixture.id: fixture for fixture in self.view.fixtures or () if fixture.pixels >= least}
 
@@ -102,20 +103,20 @@ class PerceivedView:
                 if seen.fixture is None:
                     return False, False
                 own = kinds.get(seen.fixture)  # a fixture with no pixel could be of any kind
-                fits = own == kind and seen.fixture in self._fixtures_in_sight
-                return fits, own in (None, kind, *self._kinds[kind].alike)
+                fits = own == kind and seen.fixture in self.fixtures_in_sight
+                return fits, own in (None, kind, *self.kinds[kind].alike)
 
-            return self._sort(judge)
+            return self.sort(judge)
 
-        holders = {fixture.kind for fixture in self._fixtures_in_sight.values() if not fixture.landmark}
-        return {kind: held_by(kind) for kind in sorted(holders) if kind in self._kinds}
+        holders = {fixture.kind for fixture in self.fixtures_in_sight.values() if not fixture.landmark}
+        return {kind: held_by(kind) for kind in sorted(holders) if kind in self.kinds}
 
     @cached_property
     def by_landmark(self) -> dict[str, Fit]:
         """By the kind of each landmark in sight."""
         fits: dict[str, Fit] = {}
-        for fixture in self._fixtures_in_sight.values():
-            if fixture.landmark and fixture.kind in self._kinds:
+        for fixture in self.fixtures_in_sight.values():
+            if fixture.landmark and fixture.kind in self.kinds:
                 fits[fixture.kind] = fits.get(fixture.kind, NO_FIT).either(self._around(fixture))
         return fits
 
@@ -129,7 +130,7 @@ class PerceivedView:
             distance = round(math.hypot(max(least_x - x, 0, x - most_x), max(least_z - z, 0, z - most_z)), 6)
             return distance <= BY_LANDMARK, distance <= PERHAPS_BY_LANDMARK
 
-        return self._sort(judge)
+        return self.sort(judge)
 
     @cached_property
     def on_side(self) -> dict[Side, Fit]:
@@ -141,9 +142,14 @@ class PerceivedView:
         def judge(from_edge: float) -> FitsAndMightFit:
             return from_edge <= part(OUTER_SIDE, width), from_edge < width / 2
 
+        def judge_middle(seen: SeenObject) -> FitsAndMightFit:
+            off_centre = abs(self.across[seen.id].centre - start - width / 2)
+            return off_centre <= part(MIDDLE, width), off_centre <= part(PERHAPS_MIDDLE, width)
+
         return {
-            "left": self._sort(lambda seen: judge(self.across[seen.id].centre - start)),
-            "right": self._sort(lambda seen: judge(start + width - self.across[seen.id].centre)),
+            "left": self.sort(lambda seen: judge(self.across[seen.id].centre - start)),
+            "right": self.sort(lambda seen: judge(start + width - self.across[seen.id].centre)),
+            "middle": self.sort(judge_middle),
         }
 
     def ordered(self, objects: Iterable[int], end: End) -> list[int]:

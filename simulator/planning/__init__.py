@@ -1,6 +1,7 @@
 """Planning under uncertainty: a POMDP, and four ways to find a policy for it."""
 
-from simulator.planning.belief import Belief, Guess, Search, in_order
+from simulator.dialog.searching import Search
+from simulator.planning.belief import Belief, Guess, in_order
 from simulator.planning.planners import PLANNERS
 from simulator.planning.policies import VectorPolicy
 from simulator.planning.problem import Expired, Floats, Indices, Problem, UnsolvableError, never

@@ -15,15 +15,15 @@ from ontology.description import Description, Look
 from ontology.flow import Heard
 from ontology.matching import last_word
 from ontology.slots import Constraint
+from simulator.dialog.needs import BY_LAST_WORD, IN_SIGHT
 from simulator.dialog.noise import Channel, mirrored
-from simulator.dialog.searching import BY_LAST_WORD, IN_SIGHT, updated, wanting
+from simulator.dialog.searching import Search, updated, wanting
 from simulator.perception.fit import Ids
 from simulator.reference.common_ground import CommonGround
 from simulator.reference.resolver import is_clear, resolve
 
 Key = TypeVar("Key")
 Objects = tuple[int, ...]
-Search = tuple[Constraint, ...]
 
 NEGLIGIBLE = 1e-4  # a reading this much less likely than the best is dropped
 MOST_READINGS = 80

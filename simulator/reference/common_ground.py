@@ -1,13 +1,16 @@
 """The common ground: what both speakers see, and what has been said in finished goals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ontology.acts import Intent
-from ontology.description import Recall
+from ontology.description import Description, Recall
 from ontology.flow import Move
 from simulator.perception.appearance import Appearance
-from simulator.perception.fit import NOTHING, Fit, Ids, exactly
+from simulator.perception.fit import NO_FIT, NOTHING, Fit, Ids, exactly
 from simulator.perception.views import PerceivedView
+
+PLACE_PARTS = ("pose", "fixture", "at", "tier", "landmark", "side", "zone", "end", "rank", "relation")
+Term = tuple[str, object]  # a slot of a look or one of those parts, and its value
 
 
 class CommonGround:
@@ -24,6 +27,12 @@ class CommonGround:
         self.spoken_of: Ids = NOTHING
         self._asked = self._shopper_objects = self._assistant_objects = self._perhaps_asked = NOTHING
         self._mentioned = self._brought_up_by_assistant = NOTHING
+        self._latest_two: tuple[int, ...] = ()
+        self.names: Mapping[int, frozenset[Term]] = {}  # all that each object has been called
+
+    def call(self, objects: Iterable[int], description: Description) -> None:
+        terms = {*description.look, *((part, getattr(description, part)) for part in PLACE_PARTS)}
+        self.names = {**self.names, **{id_: self.names.get(id_, frozenset()) | terms for id_ in objects}}
 
     def move_to(self, in_view: PerceivedView) -> None:
         self.in_view = in_view
@@ -46,6 +55,12 @@ class CommonGround:
                 return Fit(self._assistant_objects, self._mentioned)
             case "carted":
                 return exactly(Ids(self.cart))
+            case "other":
+                if len(self.focus) != 1 or self.focus[0] not in self._latest_two:
+                    return NO_FIT
+                rivals = self.spoken_of & self.appearance.same_sort(self.focus[0])
+                other = Ids(self._latest_two).difference(self.focus)
+                return Fit(other, other | rivals.difference(self.focus))
 
     def finish_goal(self, exchanges: Sequence[tuple[Move, Move]], misheard_as: Sequence[int] | None = None) -> None:
         """Take in a request and its reply, with the question and answer between them if there were any.
@@ -57,6 +72,8 @@ class CommonGround:
             self._mentioned = self._mentioned.union(_all_mentioned(said))
             self._brought_up_by_assistant |= Ids(_all_mentioned(replied)) - self._mentioned
             self._mentioned = self._mentioned.union(_all_mentioned(replied))
+            for reference in (*(said.targets if misheard_as is None else ()), *replied.targets):
+                self.call(reference.objects, reference.description)
         agreed = request.objects if misheard_as is None else ()
         if misheard_as is not None:
             self._perhaps_asked = self._perhaps_asked.union(request.objects, misheard_as)
@@ -64,6 +81,8 @@ class CommonGround:
         self._assistant_objects = self._assistant_objects.union(reply.objects)
         self.spoken_of = self._shopper_objects | self._assistant_objects
         self.attend_to(reply.objects)
+        if len(reply.objects) > 1 or not set(reply.objects) <= set(self._latest_two):
+            self._latest_two = reply.objects if len(reply.objects) == 2 else ()
         self.focus_is_plural = len(reply.targets) < len(reply.objects)
         if request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
             self._asked = self._asked.union(agreed)

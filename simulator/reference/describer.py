@@ -10,9 +10,9 @@ from ontology.description import Description
 from ontology.flow import Reference
 from simulator.draws import in_drawn_order, weighted_order
 from simulator.perception.appearance import LookOption
-from simulator.perception.fit import NO_FIT, Ids
-from simulator.reference.common_ground import CommonGround
-from simulator.reference.locators import DRAFTERS, RECALLS, DescriptionSpec, Draft, Parts, usable
+from simulator.perception.fit import NO_FIT, NOTHING, Ids
+from simulator.reference.common_ground import PLACE_PARTS, CommonGround, Term
+from simulator.reference.locators import DRAFTERS, LOOKLESS, RECALLS, DescriptionSpec, Draft, Parts, usable
 from simulator.reference.resolver import is_ambiguous, is_clear, resolve
 
 Habits = Mapping[str, float]  # how readily a speaker reaches for each locator
@@ -32,11 +32,20 @@ class Describer:
     def __init__(self, ground: CommonGround, rng: random.Random) -> None:
         self.ground, self.rng = ground, rng
 
-    def describe(self, locator: str, spec: DescriptionSpec, exact: Ids | None = None) -> tuple[Draft, Resolved] | None:
-        """A draft that the resolver finds as clear or as ambiguous as specified, or to fit these objects exactly."""
+    def describe(
+        self, locator: str, spec: DescriptionSpec, exact: Ids | None = None, afresh: bool = False
+    ) -> tuple[Draft, Resolved] | None:
+        """A draft that the resolver finds as clear or as ambiguous as specified, or to fit these objects exactly.
+
+        An object that has a name is called by that, or by a part of it, unless `afresh`.
+        """
         drafts = DRAFTERS[locator](locator, spec, self.ground)
+        if drafts and not afresh and (name := self.ground.names.get(spec.target)):
+            drafts = [draft for draft in drafts if self._shortens(draft, name)]
         if exact and len(exact) > 1:
             drafts = [one for one in drafts if one.fits == exact]
+        if spec.slots is None:  # a second adjective is said only if it is needed
+            drafts = [one for one in drafts if len(one.option.slots) < 3] or drafts
         if not drafts:
             return None
         order: Iterable[Draft] = drafts
@@ -53,9 +62,19 @@ class Describer:
                     continue
             description = _description(count=number, look=draft.option.look, pair=draft.option.pair, **parts)
             fits = resolve(description, self.ground, spec.among)
-            if fits and spec.target in fits and (fits == exact if exact else as_specified(number, fits)):
+            as_wanted = fits and spec.target in fits and (fits == exact if exact else as_specified(number, fits))
+            if fits and as_wanted and (draft.option.named or spec.among or self._keeps_to_topic(locator, fits)):
                 return draft, Resolved(description, fits)
         return None
+
+    def _shortens(self, draft: Draft, name: frozenset[Term]) -> bool:
+        noun = self.ground.appearance.domain.noun
+        places = () if "history" in draft.parts else (term for term in draft.parts.items() if term[0] in PLACE_PARTS)
+        return name.issuperset(places) and all(term in name or term[0] == noun for term in draft.option.look)
+
+    def _keeps_to_topic(self, locator: str, fits: Ids) -> bool:
+        """Just after two jackets, "the one beside the hoodie" cannot be a sweater."""
+        return locator in LOOKLESS or fits <= self.ground.appearance.by_noun.get(self.ground.topic or "", NOTHING)
 
     def _anchor(self, draft: Draft, spec: DescriptionSpec) -> Description | None:
         """A short description whose look does not fit the target too: never "the red hat beside the red hat"."""
@@ -68,7 +87,7 @@ class Describer:
         else:
             short = [one for one in options if one.named and len(one.slots) <= 2 and target not in one.fit.possible]
             if locator == "history_anchor":
-                drafts = self._recalled(anchor, [options[0], *short])
+                drafts = self._recalled(anchor, short)
             else:
                 most = 2 if spec.vague and spec.number == 1 else 1
                 rare = [
@@ -94,14 +113,17 @@ class Describer:
         ]
         return sorted(drafts, key=lambda parts: len(parts["look"]) + 1.5 * self.rng.random())
 
-    def clear(self, targets: Sequence[int], habits: Habits, among: Ids | None = None) -> Reference | None:
+    def clear(
+        self, targets: Sequence[int], habits: Habits, among: Ids | None = None, apart: Collection[int] = ()
+    ) -> Reference | None:
         """One clear mention of exactly these objects."""
         bare = len(targets) > 1 and self.rng.random() < BARE_PLURAL
-        spec = DescriptionSpec(targets[0], None if bare else len(targets), among)
+        spec = DescriptionSpec(targets[0], None if bare else len(targets), among, apart=apart)
         exact = Ids(targets)
-        for locator in weighted_order(usable(habits, spec.target, self.ground), self.rng):
-            if found := self.describe(locator, spec, exact):
-                return self.reference(found[1], targets)
+        for afresh in (False, True) if spec.target in self.ground.names else (True,):
+            for locator in weighted_order(usable(habits, spec.target, self.ground), self.rng):
+                if found := self.describe(locator, spec, exact, afresh):
+                    return self.reference(found[1], targets)
         return None
 
     def each(self, targets: Sequence[int], habits: Habits, among: Ids | None = None) -> tuple[Reference, ...]:
@@ -110,7 +132,7 @@ class Describer:
             return alike
         references = []
         for target in targets:
-            reference = self.clear((target,), habits, among)
+            reference = self.clear((target,), habits, among, targets)
             if reference is None:
                 return ()
             references.append(reference)
@@ -118,6 +140,8 @@ class Describer:
 
     def in_parallel(self, targets: Sequence[int], habits: Habits, among: Ids | None) -> tuple[Reference, ...]:
         """A clear mention for each of the objects, all of one form, or none at all."""
+        for target in targets:
+            habits = usable(habits, target, self.ground)
         attempts = (self._located_alike(locator, targets, among) for locator in weighted_order(habits, self.rng))
         return next(filter(None, attempts), ())
 
@@ -125,7 +149,7 @@ class Describer:
         references: list[Reference] = []
         for target in targets:
             slots = tuple(dict(references[0].description.look)) if references else None
-            found = self.describe(locator, DescriptionSpec(target, 1, among, slots))
+            found = self.describe(locator, DescriptionSpec(target, 1, among, slots, apart=targets))
             if found is None:
                 return ()
             references.append(self.reference(found[1], (target,)))

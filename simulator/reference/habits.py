@@ -1,59 +1,71 @@
-"""How readily each speaker reaches for each way of locating an object. One that does not work gives way to the next."""
+"""How readily each speaker reaches for each way of locating an object. One that does not work gives way to the next.
+
+Short ways weigh most. Counting along a row nearly always works, so it weighs least: people do it as a last resort.
+"""
 
 from simulator.reference.describer import Habits
 
 _LOCATED: Habits = {
-    "fixture": 7,
-    "landmark": 7,
-    "fixture_landmark": 5,
-    "side": 6,
+    "side": 9,
+    "fixture": 9,
+    "fixture_at": 14,
+    "tier": 9,
+    "zone": 12,
+    "middle": 14,
+    "landmark": 6,
+    "fixture_tier": 7,
+    "fixture_at_tier": 4,
+    "pose_fixture": 9,
+    "pose_fixture_at": 12,
+    "pose_fixture_tier": 3,
+    "pose_tier": 3,
+    "pose_side": 4,
+    "pose_zone": 3,
+    "pose_landmark": 2,
+    "zone_side": 7,
+    "tier_side": 7,
     "fixture_side": 1.5,
-    "row": 5,
-    "fixture_row": 2.5,
-    "height": 2,
-    "depth": 32,
-    "anchor": 6,
-    "history_anchor": 45,
+    "fixture_zone": 1.5,
+    "fixture_landmark": 1.5,
+    "fixture_middle": 1,
+    "tier_middle": 1,
+    "anchor": 4,
+    "history_anchor": 7,
+    "depth": 0.8,
+    "height": 0.3,
+    "across": 0.15,
+    "fixture_across": 0.1,
 }
-_IN_VIEW: Habits = {"look": 10, **_LOCATED}
-_RECALLED: Habits = {"shown": 9, "shown_rank": 16, "asked": 12, "mentioned": 4, "carted": 30}
+_IN_VIEW: Habits = {"look": 22, **_LOCATED}
+_RECALLED: Habits = {"shown": 6, "shown_rank": 9, "asked": 4, "mentioned": 1.5, "carted": 30}
 
-SHOPPER: Habits = {**_IN_VIEW, **_RECALLED, "pronoun": 24, "pointing": 38}
-SHOPPER_FIRST: Habits = {**_IN_VIEW, **_RECALLED, "pointing": 38}  # "it and the red hat" is clumsy
-SHOPPER_ALONE: Habits = {**SHOPPER, "pronoun_anchor": 14}
+SHOPPER: Habits = {**_IN_VIEW, **_RECALLED, "pronoun": 30, "pointing": 22}
+SHOPPER_FIRST: Habits = {**_IN_VIEW, **_RECALLED, "pointing": 22}  # "it and the red hat" is clumsy
+SHOPPER_ALONE: Habits = {**SHOPPER, "pronoun_anchor": 25, "other": 60}
 # After another mention in the same sentence, "it" or "that one" would seem to mean that one.
 SHOPPER_LATER: Habits = {**_IN_VIEW, **_RECALLED}
-CARELESS: Habits = {**SHOPPER, "pronoun": 12, "pointing": 9, "history_anchor": 25}
+CARELESS: Habits = {
+    **{"look": 22, "pronoun": 16, "pointing": 6, "shown": 6, "side": 6, "fixture": 8, "fixture_at": 6},
+    **{"pose_fixture": 5, "pose_fixture_at": 4, "fixture_tier": 3, "zone_side": 3, "tier_side": 3, "middle": 3},
+    **{"tier": 4, "zone": 4, "landmark": 3, "anchor": 2, "history_anchor": 6},
+}
+CARELESS_LATER: Habits = {name: weight for name, weight in CARELESS.items() if name not in ("pronoun", "pointing")}
 # The forms that one moment of a dialog can use both clearly and ambiguously.
 MATCHED: Habits = {
-    "look": 8,
-    "fixture": 4,
-    "landmark": 2,
-    "side": 3,
-    "fixture_row": 1.5,
-    "anchor": 2,
-    "history_anchor": 8,
-    "shown": 2,
+    **{"look": 8, "fixture": 4, "fixture_at": 4, "side": 3, "tier": 3, "zone": 3},
+    **{"pose_fixture": 3, "landmark": 2, "anchor": 1.5, "history_anchor": 4, "shown": 2},
 }
 AMONG: Habits = {
-    "look": 22,
-    "side": 30,
-    "fixture": 7,
-    "landmark": 7,
-    "row": 3,
-    "height": 4,
-    "depth": 16,
-    "anchor": 5,
-    "history_anchor": 14,
-    "shown_rank": 14,
-    "shown": 4,
-    "asked": 4,
+    **{"look": 30, "side": 30, "fixture": 9, "fixture_at": 9, "tier": 12, "zone": 14, "landmark": 6},
+    **{"fixture_tier": 2, "zone_side": 1, "tier_side": 1, "anchor": 4, "history_anchor": 10},
+    **{"depth": 2, "height": 1, "across": 0.3, "shown_rank": 10, "shown": 4, "asked": 4},
 }
 
-OFFER: Habits = {**_IN_VIEW, "look": 3, "asked": 60, "shown": 90}
+OFFER: Habits = {**_IN_VIEW, "look": 2.5, "asked": 60, "shown": 90, "carted": 90}
 OFFER_ALONE: Habits = {**OFFER, "pronoun_anchor": 60}
+OFFER_TOGETHER: Habits = {**_LOCATED, "anchor": 10, "shown": 20}
 # Facts and confirmations are about objects that the shopper has just named.
-ECHO: Habits = {"look": 30, "pronoun": 16, "pointing": 10, "fixture": 2, "landmark": 2, "shown": 1.5, "asked": 1.5}
-ECHO_EACH: Habits = {**AMONG, "look": 900, "depth": 4, "anchor": 1, "history_anchor": 1, "shown_rank": 4, "row": 0.1}
-APART: Habits = {"look": 100, "side": 10, "fixture": 1, "row": 1, "depth": 1, "height": 1}
-OFFER_TOGETHER: Habits = {**_LOCATED, "anchor": 20, "shown": 20}
+ECHO: Habits = {"look": 24, "pronoun": 26, "pointing": 7}
+ECHO_EACH: Habits = {**AMONG, "look": 300, "shown_rank": 1, "shown": 1, "asked": 1}
+BOUGHT: Habits = {"look": 2, "pronoun": 3}
+APART: Habits = {"look": 100, "side": 10, "fixture": 1, "across": 1, "depth": 1, "height": 1}

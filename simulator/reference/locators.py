@@ -1,17 +1,18 @@
 """The true descriptions of an object that each way of locating it gives.
 
 A draft predicts what it fits from a few set operations, so that most are discarded cheaply. The resolver has
-the last word on the one that is draft.
+the last word on the one that is chosen.
 """
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, cast, get_args
 
-from ontology.description import End, Recall
+from ontology.description import End, Pose, Recall, Side, Tier, Zone
 from simulator.perception.appearance import LookOption
 from simulator.perception.fit import Fit, Ids
+from simulator.perception.regions import in_pose, in_tier, in_zone, on_fixture_at
 from simulator.perception.views import PerceivedView
 from simulator.reference.common_ground import CommonGround
 from simulator.reference.resolver import LONGEST_BARE_PLURAL, count_along
@@ -22,14 +23,45 @@ Place = tuple[Parts, Ids, Ids]  # and what they let through, for sure and perhap
 RECALLS: tuple[Recall, ...] = ("shown", "asked", "mentioned", "carted")
 ANCHORED = ("anchor", "history_anchor", "pronoun_anchor")
 ENDS: dict[str, tuple[End, End]] = {
-    "row": ("left", "right"),
-    "fixture_row": ("left", "right"),
+    "across": ("left", "right"),
+    "fixture_across": ("left", "right"),
     "height": ("top", "bottom"),
     "depth": ("near", "far"),
 }
-REGIONS = ("fixture", "landmark", "fixture_landmark", "fixture_side")
+# Each is named for the parts of a description that it joins.
+REGIONS: tuple[str, ...] = (
+    "fixture",
+    "landmark",
+    "middle",
+    "tier",
+    "zone",
+    "fixture_at",
+    "fixture_tier",
+    "fixture_at_tier",
+)
+REGIONS += (
+    "fixture_landmark",
+    "fixture_side",
+    "fixture_middle",
+    "fixture_zone",
+    "tier_side",
+    "tier_middle",
+    "zone_side",
+)
+REGIONS += (
+    "pose_fixture",
+    "pose_fixture_at",
+    "pose_fixture_tier",
+    "pose_tier",
+    "pose_side",
+    "pose_zone",
+    "pose_landmark",
+)
 LOOKLESS = ("pronoun", "pointing")
-OF_THE_KNOWN = (*RECALLS, "shown_rank", "pronoun")
+SHORT = ("look", "other", *LOOKLESS)
+SHORTENS = 3  # how much readier a speaker is to use those for an object that has a name
+OF_THE_KNOWN = (*RECALLS, "other", "shown_rank", "pronoun")
+PLACELESS = ("look", "pointing", *OF_THE_KNOWN)
 
 
 @dataclass(slots=True)
@@ -43,7 +75,7 @@ class Draft:
 class DescriptionSpec:
     """What is to be described."""
 
-    __slots__ = ("among", "least", "most", "number", "slots", "target", "vague")
+    __slots__ = ("among", "apart", "least", "most", "number", "slots", "target", "vague")
 
     def __init__(
         self,
@@ -52,7 +84,9 @@ class DescriptionSpec:
         among: Ids | None = None,
         slots: tuple[str, ...] | None = None,
         vague: bool = False,
+        apart: Collection[int] = (),
     ) -> None:
+        self.apart = apart  # the utterance's other targets, which cannot be anchors
         self.target, self.number, self.among = target, number, among
         self.slots = slots  # the look's slots, if they are already decided
         self.vague = vague  # it is meant to be ambiguous, so its anchor may be
@@ -62,7 +96,8 @@ class DescriptionSpec:
 
 def usable(habits: Mapping[str, float], target: int, ground: CommonGround) -> Mapping[str, float]:
     """Without the locators that plainly cannot apply, which are most of those that need a history."""
-    left = {**habits}
+    # What is in the cart no longer has a place on the shelves.
+    left = {name: habits[name] for name in PLACELESS if name in habits} if target in ground.cart else {**habits}
     if target not in ground.focus:
         if target not in ground.spoken_of:
             for locator in OF_THE_KNOWN:
@@ -70,6 +105,8 @@ def usable(habits: Mapping[str, float], target: int, ground: CommonGround) -> Ma
         if ground.focus:
             for locator in LOOKLESS:
                 left.pop(locator, None)
+    if target in ground.names:
+        left.update({locator: SHORTENS * left[locator] for locator in SHORT if locator in left})
     if not ground.spoken_of:
         left.pop("history_anchor", None)
     return left
@@ -94,6 +131,8 @@ def _by_history(locator: str, spec: DescriptionSpec, ground: CommonGround) -> li
     if spec.target not in sure or (locator == "pronoun" and spec.number == 1 and ground.focus_is_plural):
         return []
     options = ground.appearance.options(spec.target, spec.number, () if locator == "pronoun" else spec.slots)
+    if locator == "other":  # "the other red one" would say that both are red
+        options = [option for option in options if len(option.slots) == option.named]
     return _combined(locator, spec, [({"history": locator}, sure, possible)], options)
 
 
@@ -121,20 +160,17 @@ def _by_anchor(locator: str, spec: DescriptionSpec, ground: CommonGround) -> lis
         return []
     places: list[Place] = []
     for anchor, relation in in_view.anchors_of(spec.target):
-        if anchor in allowed:
+        if anchor in allowed and anchor not in spec.apart and anchor not in ground.cart:
             sure, possible = in_view.neighbours(anchor)[relation]
             if len(sure) >= spec.least:
                 places.append(({"relation": relation, "anchor": anchor}, sure, possible))
-    return _combined(locator, spec, places, _options_in_view(spec, ground, anchored=True)) if places else []
+    return _combined(locator, spec, places, _options_in_view(spec, ground)) if places else []
 
 
-def _options_in_view(spec: DescriptionSpec, ground: CommonGround, anchored: bool = False) -> list[LookOption]:
-    """A look with no noun, as in "the blue one", needs a sort of thing to stand for; "the one beside it" does not."""
-    appearance = ground.appearance
-    if spec.among or ground.topic == appearance.noun(spec.target):
-        return appearance.options(spec.target, spec.number, spec.slots)
-    named = appearance.options(spec.target, spec.number, spec.slots, named=True)
-    return appearance.options(spec.target, spec.number, ()) + named if anchored and not spec.slots else named
+def _options_in_view(spec: DescriptionSpec, ground: CommonGround) -> list[LookOption]:
+    """A look with no noun, as in "the blue one", needs the sort of thing under discussion to stand for."""
+    understood = bool(spec.among) or ground.topic == ground.appearance.noun(spec.target)
+    return ground.appearance.options(spec.target, spec.number, spec.slots, named=not understood)
 
 
 def _combined(
@@ -158,20 +194,37 @@ def _regions_of(target: int, locator: str, in_view: PerceivedView) -> list[Place
     if locator not in in_view.drafts:
         regions: list[tuple[Parts, Fit]] = [({}, in_view.whole)]
         for part in locator.split("_"):
-            fits = (
-                in_view.on_fixture
-                if part == "fixture"
-                else in_view.by_landmark
-                if part == "landmark"
-                else in_view.on_side
-            )
-            regions = [(parts | {part: name}, area.both(fit)) for parts, area in regions for name, fit in fits.items()]
+            regions = [
+                (parts | {name: value}, area.both(fit))
+                for parts, area in regions
+                for name, value, fit in _areas(part, parts, in_view)
+                if fit
+            ]
         by_object = in_view.drafts[locator] = {}
         for parts, (sure, possible) in regions:
             for id_ in sure:
                 by_object.setdefault(id_, []).append((parts, sure, possible))
     places: list[Place] = in_view.drafts[locator].get(target, [])
     return places
+
+
+def _areas(part: str, so_far: Parts, in_view: PerceivedView) -> list[tuple[str, str, Fit | None]]:
+    """Each value that a part of a description can take here, and what it lets through."""
+    match part:
+        case "fixture" | "landmark":
+            fits = in_view.on_fixture if part == "fixture" else in_view.by_landmark
+            return [(part, kind, fit) for kind, fit in fits.items()]
+        case "side":
+            return [(part, side, fit) for side, fit in in_view.on_side.items() if side != "middle"]
+        case "middle":
+            return [("side", part, in_view.on_side["middle"])]
+        case "pose":
+            return [(part, pose, in_pose(in_view, pose)) for pose in get_args(Pose)]
+        case "tier":
+            return [(part, tier, in_tier(in_view, tier)) for tier in get_args(Tier)]
+        case "zone":
+            return [(part, zone, in_zone(in_view, zone)) for zone in get_args(Zone)]
+    return [(part, at, on_fixture_at(in_view, so_far["fixture"], at)) for at in (*get_args(Side), *get_args(Zone))]
 
 
 def _side_of_two(spec: DescriptionSpec, option: LookOption, ground: CommonGround) -> list[Draft]:
@@ -184,14 +237,17 @@ def _side_of_two(spec: DescriptionSpec, option: LookOption, ground: CommonGround
 
 def _by_offer_order(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
     offered = [id_ for id_ in ground.offered if spec.among is None or id_ in spec.among]
-    if spec.most != 1 or len(offered) < 2 or spec.target not in offered:
+    if spec.most != 1 or len(offered) < 2 or spec.target not in offered or spec.target not in ground.latest_offer:
         return []
     options = ground.appearance.options(spec.target, 1, () if spec.among else spec.slots)
     rows = ((option, [id_ for id_ in offered if id_ in option.fit.sure]) for option in options)
     return [
         Draft(locator, option, {"history": "shown", "rank": row.index(spec.target) + 1}, Ids((spec.target,)))
         for option, row in rows
-        if (option.named or not option.look) and len(row) > 1 and spec.target in row[:3]
+        if (option.named or not option.look)
+        and len(row) > 1
+        and spec.target in row[:3]
+        and row[0] in ground.latest_offer
     ]
 
 
@@ -199,7 +255,7 @@ def _by_counting(locator: str, spec: DescriptionSpec, ground: CommonGround) -> l
     in_view, target, number = ground.in_view, spec.target, spec.number
     if number is None or target not in in_view.plain or (locator == "depth" and not in_view.has_depth):
         return []
-    if spec.vague and locator != "fixture_row":  # only counting on each of several fixtures can be ambiguous
+    if spec.vague and locator != "fixture_across":  # only counting on each of several fixtures can be ambiguous
         return []
     if spec.among:
         return _counted(locator, spec, number, ground)
@@ -212,7 +268,7 @@ def _by_counting(locator: str, spec: DescriptionSpec, ground: CommonGround) -> l
 
 def _counted(locator: str, spec: DescriptionSpec, number: int, ground: CommonGround) -> list[Draft]:
     in_view, target, among = ground.in_view, spec.target, spec.among
-    places = _regions_of(target, "fixture", in_view) if locator == "fixture_row" else [({}, *in_view.whole)]
+    places = _regions_of(target, "fixture", in_view) if locator == "fixture_across" else [({}, *in_view.whole)]
     # "The second blue one" leaves open what is counted, unless there are only a few in question.
     options = ground.appearance.options(target, number, () if among else spec.slots, named=not among)
     drafts = []
@@ -232,7 +288,7 @@ def _counted(locator: str, spec: DescriptionSpec, number: int, ground: CommonGro
 
 
 def _countings(locator: str, target: int, number: int, objects: Ids, ground: CommonGround) -> list[tuple[Parts, Ids]]:
-    in_view, by_fixture = ground.in_view, locator == "fixture_row"
+    in_view, by_fixture = ground.in_view, locator == "fixture_across"
     fixture = in_view.objects[target].fixture
     own = [id_ for id_ in objects if in_view.objects[id_].fixture == fixture] if by_fixture else objects
     start, finish = ENDS[locator]
@@ -254,7 +310,7 @@ DRAFTERS: dict[str, Callable[[str, DescriptionSpec, CommonGround], list[Draft]]]
     "pointing": _by_pointing,
     "side": _by_side,
     "shown_rank": _by_offer_order,
-    **dict.fromkeys(("pronoun", *RECALLS), _by_history),
+    **dict.fromkeys(("pronoun", "other", *RECALLS), _by_history),
     **dict.fromkeys(REGIONS, _by_region),
     **dict.fromkeys(ANCHORED, _by_anchor),
     **dict.fromkeys(ENDS, _by_counting),

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ontology.description import Description, End
 from simulator.perception.fit import NO_FIT, Fit, Ids, exactly
+from simulator.perception.regions import in_pose, in_tier, in_zone, on_fixture_at
 from simulator.perception.views import PerceivedView
 from simulator.reference.common_ground import CommonGround
 
@@ -16,11 +17,12 @@ def resolve(description: Description, ground: CommonGround, among: Ids | None = 
     in_view, look, side, end = ground.in_view, description.look, description.side, description.end
     traits = ground.appearance.traits(look, description.pair, description.count == 1)
     placed = bool(end or description.fixture or description.landmark or description.relation)
+    placed = placed or bool(description.pose or description.tier or description.zone or side == "middle")
     start = _start(description, ground, among, traits, placed)
     if start is None:
         return None
     from_view = start.sure is in_view.noticeable
-    if side and not (placed or look or from_view) and len(start.sure) == 2:
+    if side and side != "middle" and not (placed or look or from_view) and len(start.sure) == 2:
         first, second = in_view.ordered(start.sure, side)
         return Ids((first,)) if first in traits.sure and in_view.well_apart(first, second, side) else None
     possible = traits.possible & start.possible
@@ -32,6 +34,8 @@ def resolve(description: Description, ground: CommonGround, among: Ids | None = 
     for condition in (traits, start, *places):
         if not possible <= condition.sure:
             return None
+    if side == "middle" and not _is_flanked(possible, traits.possible & start.possible, in_view):
+        return None
     fits: Ids | None = possible
     if end:
         rank, count = description.rank or 1, description.count or 1
@@ -41,6 +45,12 @@ def resolve(description: Description, ground: CommonGround, among: Ids | None = 
     if fits and from_view and is_ambiguous(description.count, fits) and 0 < len(fits & ground.spoken_of) < len(fits):
         return None
     return fits
+
+
+def _is_flanked(middle: Ids, alike: Ids, in_view: PerceivedView) -> bool:
+    """Of three or more, "the one in the middle" could also be counted, so some must lie on each side."""
+    row = in_view.ordered(alike & in_view.noticeable, "left")
+    return len(row) < 3 or middle.isdisjoint((row[0], row[-1]))
 
 
 def is_ambiguous(count: int | None, fits: Ids) -> bool:
@@ -83,6 +93,14 @@ def _places(description: Description, ground: CommonGround) -> list[Fit] | None:
         if description.landmark not in in_view.by_landmark:
             return None
         places.append(in_view.by_landmark[description.landmark])
+    regions = [on_fixture_at(in_view, description.fixture, description.at)] if description.at else []
+    regions += [in_pose(in_view, description.pose)] if description.pose else []
+    regions += [in_tier(in_view, description.tier)] if description.tier else []
+    regions += [in_zone(in_view, description.zone)] if description.zone else []
+    for region in regions:
+        if region is None:
+            return None
+        places.append(region)
     if description.side:
         places.append(in_view.on_side[description.side])
     if description.anchor and description.relation:

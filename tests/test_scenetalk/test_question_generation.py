@@ -1,6 +1,7 @@
 """`qa generate`: exact spans, right answers, one reading, and no shortcuts."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from itertools import islice
@@ -24,6 +25,7 @@ from scenetalk.questions import about_searches, about_things, spans
 from scenetalk.questions.generate import Questioner, read_wording
 from scenetalk.questions.talk import Talk
 from simulator import Simulator
+from simulator.language import Lost
 from simulator.perception.appearance import Appearance
 from simulator.perception.statistics import CatalogStatistics
 from simulator.settings import DialogSettings
@@ -159,7 +161,7 @@ def test_places_come_from_every_mention_that_has_one(probes):
             told, (start, end) = mention.description, mention.span
             own = {one for one in answers if one.utterance == line and start <= one.span[0] and one.span[1] <= end}
             if id_ in mention.objects:
-                assert bool(own) == bool(told.fixture or told.landmark or told.side or told.end or told.anchor)
+                assert bool(own) == told.says_where
                 holders |= own
         assert holders == set(answers)
 
@@ -180,24 +182,31 @@ def test_a_purchase_lists_every_description_of_it(probes):
 
 
 def test_a_place_that_a_paraphrase_moves_out_of_its_mention_is_not_asked_for(small_corpus):
-    dialog, turn = next(
-        (dialog, turn)
+    dialog, n, turn = next(
+        (dialog, n, turn)
         for dialog in small_corpus.dialogs()
-        for turn in dialog.turns[:1]
-        if [(one.description.kind, one.description.side) for one in turn.assistant.mentions] == [("order", "left")]
-        and not (turn.assistant.values or turn.assistant.mentions[0].description.fixture)
+        for n, turn in enumerate(dialog.turns)
+        if turn.call
+        and turn.call.name == "search"
+        and turn.call.found
+        and [(one.description.kind, one.description.side) for one in turn.assistant.mentions] == [("order", "left")]
+        and not turn.assistant.values
+        and re.search(
+            r"^(the|that|this) (\w+ ){1,3}on the left$", turn.assistant.text[slice(*turn.assistant.mentions[0].span)]
+        )
+        and not turn.assistant.mentions[0].description.pose
     )
     thing = turn.assistant.text[slice(*turn.assistant.mentions[0].span)].split(" on the ")[0].removesuffix(" over")
 
     def places(text):
-        verdict = dialog_checker(small_corpus, dialog).check(0, "assistant", text)
+        verdict = dialog_checker(small_corpus, dialog).check(n, "assistant", text)
         assert verdict.accepted, verdict.problems
-        turns = (turn.model_copy(update={"assistant": verdict.utterance}), *dialog.turns[1:])
+        turns = (*dialog.turns[:n], turn.model_copy(update={"assistant": verdict.utterance}), *dialog.turns[n + 1 :])
         talk = talk_of(small_corpus, dialog.model_copy(update={"turns": turns}))
-        return {answer.text for answer in spans.places(talk, talk.targets(1)[0])}
+        return {answer.text for answer in spans.places(talk, talk.targets(2 * n + 1)[0])}
 
     assert places(f"People seem to adore {thing} that we keep on your left.") == {"on your left"}
-    with pytest.raises(spans.Lost):
+    with pytest.raises(Lost):
         places(f"On your left, people seem to adore {thing}.")
 
 

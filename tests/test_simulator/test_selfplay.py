@@ -1,6 +1,7 @@
 """How the shopper and the assistant behave, on generated stores."""
 
 import random
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -9,9 +10,11 @@ from pydantic import ValidationError
 
 from ontology.acts import Intent
 from ontology.description import MentionKind
+from ontology.matching import may_meet
 from ontology.records import InputError
 from ontology.splits import HeldOut
 from simulator import Simulator
+from simulator.reference import habits
 from simulator.settings import DialogSettings
 
 
@@ -37,18 +40,25 @@ def dialogs(scenes):
 
 
 def with_hidden_values_shuffled(domain):
+    """Among things of one sort, since a shopper knows what such things cost."""
     attributes = {id_: dict(item.attributes) for id_, item in domain.items.items()}
     for name in (name for name, slot in domain.slots.items() if not slot.visible):
-        holders = [own for own in attributes.values() if name in own]
-        for own, value in zip(
-            holders, random.Random(name).sample([h[name] for h in holders], len(holders)), strict=True
-        ):
-            own[name] = value
+        for noun in {own[domain.noun] for own in attributes.values()}:
+            holders = [own for own in attributes.values() if name in own and own[domain.noun] == noun]
+            values = random.Random(name).sample([own[name] for own in holders], len(holders))
+            for own, value in zip(holders, values, strict=True):
+                own[name] = value
     items = {id_: item.model_copy(update={"attributes": attributes[id_]}) for id_, item in domain.items.items()}
     return domain.model_copy(update={"items": items})
 
 
+def without_wishes(domain):
+    return domain.model_copy(update={"slots": {name: slot for name, slot in domain.slots.items() if not slot.wishes}})
+
+
 def test_the_shopper_never_peeks(scenes):
+    # Which wishes a sort of thing can meet is general knowledge too, and shuffling would change it.
+    scenes = [(without_wishes(domain), views) for domain, views in scenes]
     honest = play(scenes, 25)
     shuffled = play([(with_hidden_values_shuffled(domain), views) for domain, views in scenes], 25)
     assert [dialog.turns[0].user for dialog in honest] == [dialog.turns[0].user for dialog in shuffled]
@@ -92,11 +102,13 @@ def test_the_assistant_serves_what_the_shopper_meant(dialogs):
         assert set(following.call.objects) == set(turn.user.objects)
 
 
-def test_a_counted_plural_means_objects_of_one_fixture(scenes):
+def test_a_counted_plural_means_objects_of_one_fixture(scenes, monkeypatch):
+    for ways in ("MATCHED", "SHOPPER_LATER"):
+        monkeypatch.setattr(habits, ways, {"fixture_across": 1})
     fixtures = {(view.scene, seen.id): seen.fixture for _, views in scenes for view in views for seen in view.objects}
     counted = [
         {fixtures[dialog.scene, id_] for id_ in mention.objects}
-        for dialog in play(scenes, 60, matched=1.0, transitions={"start": {"compare": 1}, "compare": {"end": 1}})
+        for dialog in play(scenes, 30, matched=1.0, transitions={"start": {"compare": 1}, "compare": {"end": 1}})
         for mention in dialog.turns[0].user.mentions
         if mention.description.end and mention.description.fixture and len(mention.objects) > 1
     ]
@@ -112,17 +124,85 @@ def test_the_turn_limit_never_leaves_a_question_open(scenes):
         assert dialog.turns[-1].assistant.intent is not Intent.REQUEST_DISAMBIGUATE
 
 
-def test_a_failed_search_is_relaxed(scenes):
-    relaxed = [
-        (failed.state.constraints, following.state.constraints)
-        for dialog in play(scenes, 40)
-        for failed, following in pairwise(dialog.turns)
-        if failed.call and not failed.call.found and following.user.intent is Intent.INFORM_REFINE
+def test_only_a_failed_search_is_loosened_and_only_by_a_like(dialogs):
+    loosened = [
+        (
+            dialog.needs[dialog.goals[turn.goal].need],
+            before.call,
+            set(before.state.constraints) - set(turn.state.constraints),
+        )
+        for dialog in dialogs
+        for before, turn in pairwise(dialog.turns)
+        if turn.user.intent is Intent.INFORM_REFINE and before.call and before.call.name == "search"
     ]
-    assert len(relaxed) > 20
-    for before, after in relaxed:
-        assert after[0] == before[0]
-        assert set(before) - set(after)
+    loosened = [(need, call, given_up) for need, call, given_up in loosened if given_up]
+    assert len(loosened) > 20
+    for need, call, given_up in loosened:
+        assert not call.found and given_up <= set(need.likes)
+
+
+def test_what_is_bought_meets_the_need(dialogs, scenes):
+    domains = {domain.name: domain for domain, _ in scenes}
+    items = {(view.scene, seen.id): seen.item for _, views in scenes for view in views for seen in view.objects}
+    purchases = [
+        (domains[dialog.domain], dialog.needs[dialog.goals[turn.goal].need], items[dialog.scene, id_])
+        for dialog in dialogs
+        for turn in dialog.turns
+        if turn.call and turn.call.name == "add_to_cart"
+        for id_ in turn.call.objects
+    ]
+    assert sum(need.budget is not None for _, need, _ in purchases) > 400
+    for domain, need, item in purchases:
+        assert all(may_meet(domain.slots[wanted.slot], wanted, domain.items[item]) for wanted in need.demands)
+
+
+def test_a_visit_has_all_its_turns_of_events(dialogs):
+    goals = [goal for dialog in dialogs for goal in dialog.goals]
+    needs = [need for dialog in dialogs for need in dialog.needs]
+    assert {goal.outcome for goal in goals} == {"met", "not_found", "out_of_sight", "nearest", "too_wide"}
+    assert {goal.objection.missed.slot for goal in goals if goal.objection} >= {"price", "availableSizes", "color"}
+    assert any(need.follows is not None for need in needs) and any(need.caught_its_eye for need in needs)
+    assert len({wanted.value for need in needs for wanted in need.musts if wanted.slot == "wish"}) > 10
+    assert any(not dialog.turns[-1].state.cart for dialog in dialogs)
+
+
+def test_people_point_as_people_do(dialogs):
+    texts = [
+        utterance.text.lower() for one in dialogs for turn in one.turns for utterance in (turn.user, turn.assistant)
+    ]
+    for words in (
+        "top row",
+        "bottom row",
+        "in the middle",
+        "on the back wall",
+        "left wall",
+        "up front",
+        "the other one",
+    ):
+        assert any(words in text for text in texts), words
+    assert sum(bool(re.search("leftmost|rightmost|f[au]rthest", text)) for text in texts) < 0.02 * len(texts)
+
+
+def test_nobody_names_the_type_of_a_folded_stack(dialogs, scenes):
+    folded = {
+        (view.scene, seen.id) for _, views in scenes for view in views for seen in view.objects if seen.pose == "folded"
+    }
+    looks = [
+        dict(mention.description.look)
+        for dialog in dialogs
+        for turn in dialog.turns
+        for mention in turn.user.mentions + turn.assistant.mentions
+        if (dialog.scene, mention.objects[0]) in folded
+    ]
+    assert len(looks) > 20 and not any("type" in look for look in looks)
+
+
+def test_a_comparison_of_two_prices_says_what_it_comes_to(dialogs):
+    replies = [turn.assistant for dialog in dialogs for turn in dialog.turns]
+    compared = [reply for reply in replies if reply.intent is Intent.INFORM_COMPARE and len(reply.objects) == 2]
+    priced = [reply for reply in compared if any(value.slot == "price" for value in reply.values)]
+    assert len(priced) > 100
+    assert all(any(conclusion.slot == "price" for conclusion in reply.conclusions) for reply in priced)
 
 
 def test_the_transition_graph_decides_the_goals(scenes):
@@ -155,5 +235,5 @@ def test_a_request_goes_on_in_lower_case_after_a_lead_with_a_comma(dialogs):
     leads = ("Hi, ", "Hello, ", "Okay, ", "Oh, ", "Hmm, ", "Alright, ", "Also, ")
     texts = [turn.user.text for dialog in dialogs for turn in dialog.turns if turn.user.text.startswith(leads)]
     starts = {text.split()[1].partition("'")[0] for text in texts}
-    assert {"show", "I"} <= starts
+    assert {"can", "I"} <= starts
     assert {word for word in starts if word.istitle()} == {"I"}

@@ -39,7 +39,7 @@ def kept_of(folder: Path, domain: Domain) -> Kept:
     if left_out or table.holds_more:
         domain = _with_extras(domain, columns.used)
         del files[_plain(schema.catalog)]
-        files[TRIMMED_CATALOG] = catalog_csv(domain.slots, domain.items.values())
+        files[TRIMMED_CATALOG] = catalog_csv(schema.slots, domain.items.values())
         if schema.catalog != TRIMMED_CATALOG:
             settings = (folder / "domain.toml").read_bytes()
             files["domain.toml"] = _CATALOG_KEY.sub(rf'\1 "{TRIMMED_CATALOG}"'.encode(), settings, count=1)

@@ -1,6 +1,6 @@
 """Items against the looks and constraints that are said of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ontology.catalog import Item
 from ontology.description import Description
@@ -44,6 +44,12 @@ def look_verdict(domain: Domain, description: Description, seen: SeenObject) -> 
             return result
 
     is_pair = any(map(domain.slots[domain.noun].is_pair, values_of(item, domain.noun)))
+    if (
+        description.pair
+        and not is_pair
+        and _blurred(domain.slots[domain.noun], values_of(item, domain.noun), seen.pose)
+    ):
+        return Truth.DOUBTFUL
     if description.pair and not is_pair:
         return Truth.OUT
     if is_pair and description.count == 1 and not description.pair and domain.noun not in said:
@@ -51,18 +57,37 @@ def look_verdict(domain: Domain, description: Description, seen: SeenObject) -> 
     return result
 
 
+def _blurred(slot: Slot, values: Sequence[str], pose: str | None) -> tuple[str, ...]:
+    """All that the value could be, to judge by an object in this pose."""
+    alike = slot.alike_when.get(pose or "", ())
+    return alike if len(values) == 1 and values[0] in alike else ()
+
+
 def _slot_verdict(slot: Slot, said: Sequence[str], values: Sequence[str], pose: str | None) -> Truth:
     if not values:
         return Truth.OUT
     if slot.hidden_when and (pose is None or pose in slot.hidden_when):
         return Truth.DOUBTFUL
-    if len(said) <= len(values) and all(names(slot, *both) for both in zip(said, values, strict=False)):
+    if alike := _blurred(slot, values, pose):
+        values = alike
+    elif len(said) <= len(values) and all(names(slot, *both) for both in zip(said, values, strict=False)):
         return Truth.FITS
     near = all(any(names(slot, word, value) or resembles(slot, word, value) for value in values) for word in said)
     return truth_of(fits=False, doubtful=near)
 
 
+def is_listed(entries: Sequence[Mapping[str, Sequence[str]]], item: Item, slots: Collection[str]) -> bool:
+    """Whether one of a wish's entries covers the item, going by these slots alone."""
+    for entry in entries:
+        own = {slot: values_of(item, slot)[:1] if slot in slots else () for slot in entry}
+        if all(any({value, last_word(value)} & set(entry[slot]) for value in own[slot]) for slot in entry):
+            return True
+    return False
+
+
 def meets(domain: Domain, item: Item, constraint: Constraint) -> bool:
+    if wishes := domain.slots[constraint.slot].wishes:
+        return constraint.value in wishes and is_listed(wishes[str(constraint.value)].fit, item, domain.slots)
     slot, attribute, wanted = domain.slots[constraint.slot], item.attributes.get(constraint.slot), constraint.value
     if not isinstance(attribute, float):
         values = values_of(item, constraint.slot)

@@ -8,10 +8,10 @@ from ontology.acts import Intent
 from ontology.description import Description
 from ontology.dialog import ApiCall, Outcome, SlotValue, State, Utterance, span_of
 from ontology.slots import Constraint
-from scenetalk.evaluation.check.attributes import meets, values_of
+from scenetalk.evaluation.check.attributes import is_listed, look_verdict, meets, values_of
 from scenetalk.evaluation.check.mentions import same_objects
 from scenetalk.evaluation.check.resolver import Context, resolve
-from scenetalk.evaluation.check.truth import Unsayable
+from scenetalk.evaluation.check.truth import Truth, Unsayable
 
 
 def as_constraint(value: SlotValue) -> Constraint | None:
@@ -47,7 +47,9 @@ def expected_call(request: Utterance, reply: Utterance, state: State, context: C
         chosen = [value.slot for value in reply.values] + [name.slot for name in reply.requested]
         return ApiCall(name="lookup", objects=request.objects, slots=slots or tuple(dict.fromkeys(chosen)))
     if request.intent is not Intent.INFORM_GET:
-        return ApiCall(name="search", constraints=state.constraints, found=_find(state.constraints, context))
+        found = _find(state.constraints, context)
+        doubtful = tuple(each for each in _may_find(state.constraints, context) if each not in found)
+        return ApiCall(name="search", constraints=state.constraints, found=found, doubtful=doubtful)
 
     referent = context.domain.items[context.objects[request.objects[0]].item]
     shared = {slot: referent.attributes.get(slot) for slot in slots or (context.domain.noun,)}
@@ -70,6 +72,16 @@ def _find(constraints: Sequence[Constraint], context: Context) -> tuple[int, ...
     )
 
 
+def _may_find(constraints: Sequence[Constraint], context: Context) -> Iterator[int]:
+    """The objects that meet all but a wish, and are doubtful for that."""
+    domain = context.domain
+    for wanted in constraints:
+        if wish := domain.slots[wanted.slot].wishes.get(str(wanted.value)):
+            for each in _find([other for other in constraints if other != wanted], context):
+                if is_listed(wish.doubtful, domain.items[context.objects[each].item], domain.slots):
+                    yield each
+
+
 def differences(label: str, recorded: ApiCall | State, derived: ApiCall | State) -> Iterator[str]:
     """Field by field, in any order within a field."""
     for (field, has), (_, should) in zip(recorded, derived, strict=True):
@@ -85,8 +97,13 @@ def _shown(field: str | tuple[object, ...]) -> str:
 
 
 def reply_faults(reply: Utterance, call: ApiCall, context: Context) -> Iterator[str]:
+    if reply.intent is Intent.REQUEST_REFINE:
+        yield from _alternative_faults(reply, call, context)
+        return
     if call.name in ("search", "similar"):
-        if strays := [each for each in reply.objects if each not in call.found]:
+        if reply.objects and not call.found:
+            yield from _nearest_faults(reply, call, context)
+        elif strays := [each for each in reply.objects if each not in call.found]:
             yield f"it offers {strays}, which the call does not find"
         if not reply.objects and (obvious := [each for each in call.found if _is_obvious(each, context)]):
             yield f"it offers nothing, though a look alone points out {obvious}"
@@ -99,6 +116,49 @@ def reply_faults(reply: Utterance, call: ApiCall, context: Context) -> Iterator[
         if not value.objects and as_constraint(value) not in call.constraints:
             yield f"it says {value.slot} {value.operator} {value.value}, which is neither a fact nor in the call"
     yield from _fact_faults(reply, call, context)
+    yield from _conclusion_faults(reply)
+
+
+def _alternative_faults(question: Utterance, call: ApiCall, context: Context) -> Iterator[str]:
+    """It names two or more values of one open slot, each of which shows on a match that is plain to see."""
+    alternatives = [value for value in question.values if as_constraint(value) not in call.constraints]
+    slots = {value.slot for value in alternatives} | {name.slot for name in question.requested}
+    if len(alternatives) < 2 or len(slots) > 1 or any(wanted.slot in slots for wanted in call.constraints):
+        yield "it should name several values of one slot that the search leaves open"
+    for value in alternatives:
+        look = Description(count=None, look=((value.slot, str(value.value)),))
+        shown = (context.objects[each] for each in call.found if each in context.plain)
+        if not any(look_verdict(context.domain, look, seen) is Truth.FITS for seen in shown):
+            yield f"it names {value.value}, which no match in plain sight shows"
+
+
+def _nearest_faults(reply: Utterance, call: ApiCall, context: Context) -> Iterator[str]:
+    """With nothing found it may offer what misses one constraint, if it says how, or what is doubtful for a wish."""
+    for each in reply.objects:
+        item = context.domain.items[context.objects[each].item]
+        missed = [wanted.slot for wanted in call.constraints if not meets(context.domain, item, wanted)]
+        told = [value.slot for value in reply.values if each in value.objects]
+        is_referent = any(context.objects[referent].item == item.id for referent in call.objects)
+        is_near = len(missed) == 1 and missed == told and missed != [context.domain.noun] and not is_referent
+        if not is_near and each not in call.doubtful:
+            yield f"it offers {[each]}, which the call does not find, and does not say the one way in which it differs"
+
+
+def _conclusion_faults(reply: Utterance) -> Iterator[str]:
+    targets = [mention for mention in reply.mentions if mention.role == "target"]
+    for conclusion in reply.conclusions:
+        values = {each: fact.value for fact in reply.values if fact.slot == conclusion.slot for each in fact.objects}
+        if conclusion.sense == "same":
+            follows = len(set(values.values())) == 1 and same_objects(list(values), conclusion.objects)
+        else:
+            numbers = {each: value for each, value in values.items() if isinstance(value, float)}
+            best = (min if conclusion.sense == "lower" else max)(numbers.values(), default=None)
+            subjects = [mention.objects for mention in targets if span_of(mention) < span_of(conclusion)]
+            follows = (
+                [tuple(each for each in numbers if numbers[each] == best)] == [conclusion.objects] == subjects[-1:]
+            )
+        if not follows or len(values) != len(reply.objects) or len(values) < 2:
+            yield f"its facts do not make the {conclusion.slot} of {list(conclusion.objects)} {conclusion.sense}"
 
 
 def _fact_faults(reply: Utterance, call: ApiCall, context: Context) -> Iterator[str]:
@@ -135,6 +195,10 @@ def _is_obvious(target: int, context: Context) -> bool:
 
 
 def outcome(reply: Utterance, call: ApiCall) -> Outcome:
-    if call.name in ("lookup", "add_to_cart") or reply.objects:
+    if reply.intent is Intent.REQUEST_REFINE:
+        return "too_wide"
+    if call.name in ("lookup", "add_to_cart"):
         return "met"
+    if reply.objects:
+        return "met" if call.found else "nearest"
     return "out_of_sight" if call.found else "not_found"

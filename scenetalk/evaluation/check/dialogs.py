@@ -8,29 +8,40 @@ from ontology.dialog import Dialog, Goal, Mention, Speaker, State, Turn, Utteran
 from ontology.domain import Domain
 from ontology.view import View
 from scenetalk.evaluation.check import calls
+from scenetalk.evaluation.check.asides import aside_faults
 from scenetalk.evaluation.check.form import Fault, form_faults, goals_of
 from scenetalk.evaluation.check.hearing import hearing_faults, understood
 from scenetalk.evaluation.check.history import SEARCHES, History
 from scenetalk.evaluation.check.mentions import mention_faults, same_objects
+from scenetalk.evaluation.check.needs import ShoppersMind, manner_faults, numbering_faults
 from scenetalk.evaluation.check.resolver import Context
 from scenetalk.evaluation.check.words import unlabelled_slots, word_faults
 
 
 def dialog_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> list[str]:
     """One line for each wrong label. Turns count from 0. A dialog whose form is wrong is read no further."""
-    faults = [*_lost_spans(dialog), *form_faults(dialog, views, domain)] or list(_replay(dialog, views, domain))
+    faults = [
+        *_lost_spans(dialog),
+        *form_faults(dialog, views, domain),
+        *((None, one) for one in numbering_faults(dialog)),
+    ]
+    faults = faults or list(_replay(dialog, views, domain))
     return [f"dialog {dialog.id}{'' if turn is None else f', turn {turn}'}: {fault}" for turn, fault in faults]
 
 
 def _lost_spans(dialog: Dialog) -> Iterator[Fault]:
     for index, turn in enumerate(dialog.turns):
         heard = turn.heard.labels if turn.heard else ()
-        if any(label.span is None for label in (*turn.user.labels, *turn.assistant.labels, *heard)):
+        if any(
+            label.span is None
+            for label in (*turn.user.labels, *turn.assistant.labels, *turn.assistant.conclusions, *heard)
+        ):
             yield index, "a label has no span"
 
 
 def _replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterator[Fault]:
-    history, state = History(), State()
+    yield from ((index, fault) for index, turn in enumerate(dialog.turns) for fault in aside_faults(turn))
+    history, state, mind = History(), State(), ShoppersMind(dialog.needs)
     context = Context.of(domain, views[dialog.turns[0].view], history, {})
     for (index, turns), goal in zip(goals_of(dialog), dialog.goals, strict=True):
         request, reply = turns[0].user, turns[-1].assistant
@@ -42,6 +53,9 @@ def _replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterat
         if request.intent is Intent.INFORM_REFINE:
             yield from ((index, fault) for fault in _refinement_faults(request, state))
         yield from ((index, fault) for fault in hearing_faults(turns[0], context))
+        yield from ((index, f"user: {fault}") for fault in mind.faults(request, goal, state, context))
+        for number, turn in enumerate(turns if dialog.needs else (), index):
+            yield from ((number, fault) for fault in manner_faults(turn, turns[0], state.cart, context))
 
         earlier, last = context.earlier, index + len(turns) - 1
         if len(turns) == 2 and (ambiguous := request.ambiguous_mention):
@@ -58,6 +72,7 @@ def _replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterat
         yield from ((last, fault) for fault in _service_faults(taken, turns[-1], goal, acted_on, context))
         yield from ((last, fault) for fault in calls.differences("state", turns[-1].state, state))
         history.finish(turns)
+        mind.learn(turns[-1], goal)
         agreed = () if turns[-1].heard else request.objects
         context = replace(context, earlier=earlier.union(agreed, reply.objects), focus=reply.objects)
 
@@ -70,7 +85,7 @@ def _utterance_faults(utterance: Utterance, speaker: Speaker, context: Context) 
 def _refinement_faults(request: Utterance, state: State) -> Iterator[str]:
     if not state.constraints:
         yield "user: there is no search to refine"
-    elif set(calls.state_after(request, state).constraints) == set(state.constraints):
+    elif request.labels and set(calls.state_after(request, state).constraints) == set(state.constraints):
         yield "user: the refinement changes nothing"
     for name in request.dropped:
         if all(constraint.slot != name.slot for constraint in state.constraints):

@@ -49,6 +49,11 @@ def form_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> It
         return
     yield from ((None, fault) for fault in _view_faults(dialog, views, domain))
 
+    for wanted in (each for need in dialog.needs for each in (*need.demands, *need.likes)):
+        slot = domain.slots.get(wanted.slot)
+        if slot is None or not _suits(SlotValue(**dict(wanted), span=None), slot):
+            yield None, f"a need cannot ask for {wanted.slot} {wanted.operator} {wanted.value!r}"
+
     goals = list(goals_of(dialog))
     if len(goals) != len(dialog.goals):
         yield None, f"it lists {len(dialog.goals)} goals, and its turns make {len(goals)}"
@@ -89,10 +94,14 @@ def _goal_faults(turns: Sequence[Turn], number: int, kind: GoalKind) -> Iterator
         return
     if kind != form.kind or any(turn.goal != number for turn in turns):
         yield f"{request.intent} starts goal {number}, of kind {form.kind}"
-    if reply.intent is not form.reply and not (pardon and request.objects):
+    elicits = reply.intent is Intent.REQUEST_REFINE and request.intent is Intent.REQUEST_GET
+    if reply.intent is not form.reply and not (pardon and request.objects) and not elicits:
         yield f"{request.intent} is served by {form.reply}, not {reply.intent}"
     yield from _content_faults(request, form.needs, (*form.may_have, "candidates"))
-    yield from _content_faults(reply, (), () if pardon else ("objects", "values", "requested"))
+    if elicits:
+        yield from _content_faults(reply, ("values",), ("requested",))
+    else:
+        yield from _content_faults(reply, (), () if pardon else ("objects", "values", "requested", "conclusions"))
     yield from _request_faults(request)
     if turns[0].matched and not request.objects:
         yield "it is marked as matched, and its request is about no object"
@@ -137,6 +146,7 @@ def _content_faults(utterance: Utterance, needs: Collection[str], may_have: Coll
         "values": utterance.values,
         "requested": utterance.requested,
         "dropped": utterance.dropped,
+        "conclusions": utterance.conclusions,
         "options": any(mention.role == "option" for mention in utterance.mentions),
         "candidates": any(mention.candidates for mention in utterance.mentions),
     }
@@ -152,6 +162,7 @@ def _unknown_names(
 ) -> Iterator[str]:
     objects = [*utterance.objects, *(each for value in utterance.values for each in value.objects)]
     slots = [value.slot for value in utterance.values] + [name.slot for name in utterance.requested + utterance.dropped]
+    slots += [conclusion.slot for conclusion in utterance.conclusions]
     for mention in utterance.mentions:
         objects += mention.objects + mention.candidates
         slots += [slot for slot, _ in mention.description.look]
@@ -168,6 +179,8 @@ def _unknown_names(
 def _suits(value: SlotValue, slot: Slot) -> bool:
     if value.operator == "grade":
         return value.value in slot.grades
+    if slot.wishes:
+        return value.operator == "is" and value.value in slot.wishes
     if slot.kind == "number":
         return isinstance(value.value, float)
     return value.operator == "is" and not isinstance(value.value, float)

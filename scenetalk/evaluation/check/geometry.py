@@ -79,17 +79,17 @@ def on_one_fixture(*objects: SeenObject) -> bool:
 
 
 def fixture_verdict(domain: Domain, view: View, kind: str, seen: SeenObject) -> Truth:
-    holder = next((fixture for fixture in _fixtures(view) if fixture.id == seen.fixture), None)
+    holder = next((fixture for fixture in fixtures_of(view) if fixture.id == seen.fixture), None)
     if holder is None:
         return truth_of(fits=False, doubtful=seen.fixture is not None)
     return truth_of(
-        fits=holder.kind == kind and _in_sight(view, holder),
+        fits=holder.kind == kind and in_sight(view, holder),
         doubtful=holder.kind == kind or holder.kind in domain.grammar.fixtures[kind].alike,
     )
 
 
 def landmark_verdict(view: View, kind: str, seen: SeenObject) -> Truth:
-    landmarks = [each for each in _fixtures(view) if each.landmark and each.kind == kind and _in_sight(view, each)]
+    landmarks = [each for each in fixtures_of(view) if each.landmark and each.kind == kind and in_sight(view, each)]
     if not landmarks:
         raise Unsayable(f"no {kind} is in sight")
     if seen.position is None:
@@ -102,13 +102,13 @@ def landmark_verdict(view: View, kind: str, seen: SeenObject) -> Truth:
     return truth_of(fits=exact(distance) <= 2.2, doubtful=exact(distance) <= 3.2)
 
 
-def _fixtures(view: View) -> tuple[SeenFixture, ...]:
+def fixtures_of(view: View) -> tuple[SeenFixture, ...]:
     if view.fixtures is None:
         raise Unsayable("the view's fixtures are unknown")
     return view.fixtures
 
 
-def _in_sight(view: View, fixture: SeenFixture) -> bool:
+def in_sight(view: View, fixture: SeenFixture) -> bool:
     return bool(view.width and view.height and fixture.pixels >= exact(0.001 * view.width * view.height))
 
 
@@ -119,6 +119,9 @@ def side_verdict(view: View, side: Side, seen: SeenObject) -> Truth:
         left = min(each.box.left for each in view.objects)
         right = max(each.box.left + each.box.width for each in view.objects)
     centre = coordinate(seen, "across")
+    if side == "middle":
+        off_centre = exact(abs((centre - left) / (right - left) - 0.5))
+        return truth_of(fits=off_centre <= 0.1, doubtful=off_centre <= 0.22)
     from_edge = (centre - left if side == "left" else right - centre) / (right - left)
     return truth_of(fits=from_edge <= 0.38, doubtful=from_edge < 0.5)
 

@@ -74,7 +74,7 @@ def _outline(description: Description) -> object:
         "look": [slot for slot, _ in description.look],
         "anchor": description.anchor and _outline(description.anchor),
     }
-    for part in ("side", "end", "relation"):
+    for part in ("at", "side", "end", "relation"):
         parts[part] = next((pair for pair in SIDES if parts[part] in pair), parts[part])
     return parts
 
@@ -90,7 +90,7 @@ def _description_slips(said: Description, heard: Description, domain: Domain) ->
     for (slot, old), (_, new) in zip(said.look, heard.look, strict=True):
         if old != new:
             yield _words(slot, old, domain), _words(slot, new, domain)
-    for before, after in ((said.side, heard.side), (said.end, heard.end), (said.relation, heard.relation)):
+    for before, after in ((getattr(said, part), getattr(heard, part)) for part in ("at", "side", "end", "relation")):
         if before and after and before != after:
             yield (before.removesuffix("_of"),), (after.removesuffix("_of"),)
     if said.anchor and heard.anchor:
@@ -100,7 +100,11 @@ def _description_slips(said: Description, heard: Description, domain: Domain) ->
 def _words(name: str, value: object, domain: Domain) -> tuple[str, ...]:
     """None for a hidden value, which so can never be misheard."""
     slot = domain.slots[name]
-    return (*slot.words_for(str(value)), *slot.plurals_for(str(value))) if slot.visible else ()
+    return (
+        (*slot.words_for(str(value)), *slot.plurals_for(str(value)), *slot.words_after(str(value)))
+        if slot.visible
+        else ()
+    )
 
 
 def _any_of(phrases: tuple[str, ...]) -> str:

@@ -37,6 +37,16 @@ class History:
         """In the order first offered."""
         return list(dict.fromkeys(each for offer in self.offers for each in offer))
 
+    def latest_two(self) -> tuple[int, ...]:
+        """The objects of the latest reply that had two, if no other object has come up in a reply since."""
+        since: set[int] = set()
+        for turn in reversed(self._turns):
+            objects = turn.assistant.objects
+            if len(objects) > 1:
+                return objects if len(objects) == 2 and since.issubset(objects) else ()
+            since.update(objects)
+        return ()
+
     def recall(self, recall: Recall) -> dict[int, Truth]:
         if recall == "shown":
             fitting, doubtful = self.offered(), self._mentioned(first_by="assistant")

@@ -12,16 +12,18 @@ from ontology.domain import Domain
 PLACES = {
     "left": "left, leftmost",
     "right": "right, rightmost",
-    "up": "top, topmost, highest, upper, uppermost, above, over <anchor>, on top of",
-    "down": "bottom, bottommost, lowest, lower, below, under, underneath, beneath",
-    "front": "front, frontmost, foremost",
-    "back": "back, backmost, rear, rearmost, behind",
+    "up": "top, topmost, up high, high up, highest, upper, uppermost, above, over <anchor>, on top of",
+    "down": "bottom, bottommost, down low, low down, lowest, lower, below, under, underneath, beneath",
+    "front": "front, frontmost, foremost, foreground",
+    "back": "back, background, backmost, rear, rearmost, behind",
+    "middle": "middle, center, central",
     "beside": "next to, beside, alongside, adjacent to, by <anchor>, right next to, right beside",
 }
 DISTANCES = PLACES | {
     "front": f"{PLACES['front']}, closest, nearest, furthest forward, farthest forward",
     "back": f"{PLACES['back']}, farthest, furthest, most distant",
 }
+POSES = {"hanging": "hanging, hung", "folded": "folded, stacked"}
 NEARNESS = {"near": "by, near, nearby, close to, next to, beside", "far": "far, away, opposite, across"}
 BOUNDS = {
     "under": "under, below, less than, lower than, fewer than, smaller than, cheaper than, short of",
@@ -36,6 +38,13 @@ RECALLS = {
     "asked": "asked, asking",
     "mentioned": "mentioned, talked about, discussed",
     "carted": "cart, basket, buying",
+    "other": "other",
+}
+# A conclusion's words. "Better" and "best" are lower or higher as the slot says.
+SENSES = {
+    "lower": "lower, lowest, less, least, cheaper, cheapest, smaller, lighter, fewer, more affordable",
+    "higher": "higher, highest, more, most, larger, bigger, greater, heavier, ahead",
+    "same": "same, no difference, alike, identical, even, tied, match, equal",
 }
 POINTERS = {
     "one": "that, this, that one, this one",
@@ -76,10 +85,18 @@ _ENDS = {
     "near": (DISTANCES, "front"),
     "far": (DISTANCES, "back"),
 }
+_EDGES = {"top": "up", "bottom": "down", "front": "front", "back": "back"}
 MEANINGS = {
     **{f"mention.first.{end}": Meaning(*sense) for end, sense in _ENDS.items()},
     **{f"mention.later.{end}": Meaning(*sense, ("inner", "nth")) for end, sense in _ENDS.items()},
-    **{f"mention.side.{side}": Meaning(PLACES, side) for side in ("left", "right")},
+    **{f"mention.side.{side}": Meaning(PLACES, side) for side in ("left", "right", "middle")},
+    **{f"mention.at.{at}": Meaning(PLACES, at) for at in ("left", "right", "middle", "front", "back")},
+    **{f"mention.zone.{zone}": Meaning(PLACES, zone) for zone in ("front", "back")},
+    **{f"mention.tier.{tier}": Meaning(*_ENDS[tier]) for tier in ("top", "bottom")},
+    **{f"mention.tier.{tier}.fixture": Meaning(*_ENDS[tier], ("inner", "tier")) for tier in ("top", "bottom")},
+    **{f"mention.corner.{edge}": Meaning(PLACES, sense, ("inner", "side")) for edge, sense in _EDGES.items()},
+    **{f"mention.pose.{pose}": Meaning(POSES, pose) for pose in POSES},
+    "mention.other.user": Meaning(RECALLS, "other"),
     **{f"mention.{relation}": Meaning(PLACES, sense, ("inner", "anchor")) for relation, sense in _RELATIONS.items()},
     **{f"mention.pointing.{number}": Meaning(POINTERS, number, ()) for number in POINTERS},
     **{f"bound.{operator}": Meaning(BOUNDS, operator, ("amount",)) for operator in BOUNDS},
@@ -116,6 +133,14 @@ def _templates(domain: Domain, rule: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1024)
 def _sound(rule: str, templates: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(wording for template in templates for wording in wordings(template) if not _fault(rule, wording))
+
+
+def senses_in(words: str, better: str | None) -> set[str]:
+    """Those of a conclusion that the words express."""
+    senses = {phrase: sense for sense, phrases in SENSES.items() for phrase in phrases.split(", ")}
+    senses |= dict.fromkeys(("better", "best"), better or "") | dict.fromkeys(("not", "never", "worse"), "")
+    said = re.findall(rf"\b(?:{'|'.join(sorted(senses, key=len, reverse=True))})\b", words)
+    return {senses[phrase] for phrase in said}
 
 
 def _fault(rule: str, wording: str) -> str | None:

@@ -7,12 +7,13 @@ from itertools import pairwise
 from ontology.description import Description, End, Relation, Side
 from ontology.domain import Domain
 from ontology.view import SeenObject, View
-from scenetalk.evaluation.check import geometry
+from scenetalk.evaluation.check import geometry, regions
 from scenetalk.evaluation.check.attributes import look_verdict
 from scenetalk.evaluation.check.history import History
 from scenetalk.evaluation.check.truth import Truth, Unsayable
 
-PARTS = ("look", "fixture", "landmark", "side", "end", "rank", "relation", "anchor", "history", "pointing")
+PLACES = {"pose", "fixture", "at", "tier", "landmark", "side", "zone", "end", "relation"}
+PARTS = (*sorted(PLACES), "look", "rank", "anchor", "history", "pointing")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Context:
             history=history,
         )
 
+    def noun(self, object_id: int) -> str:
+        return str(self.domain.items[self.objects[object_id].item].attributes[self.domain.noun])
+
     def for_anchor(self) -> "Context":
         return replace(self, among=())
 
@@ -60,11 +64,21 @@ def resolve(description: Description, context: Context) -> list[int]:
         each: min(known, look_verdict(context.domain, description, context.objects[each]))
         for each, known in start.items()
     }
-    if description.side and parts(description) == {"side"} and len(start) == 2 and not from_whole_view:
+    if (
+        description.side
+        and description.side != "middle"
+        and parts(description) == {"side"}
+        and len(start) == 2
+        and not from_whole_view
+    ):
         further = _further(description.side, [context.objects[each] for each in start])
         verdicts = {further: verdicts[further]}
     else:
+        alike = [context.objects[each] for each, known in verdicts.items() if known and each in context.noticeable]
         verdicts = _placed(description, verdicts, context)
+        row = [seen.id for seen in sorted(alike, key=lambda seen: (geometry.coordinate(seen, "across"), seen.id))]
+        if description.side == "middle" and len(row) > 2 and (verdicts[row[0]] or verdicts[row[-1]]):
+            raise Unsayable("it is not in the middle of those like it")
     if doubtful := [each for each, verdict in verdicts.items() if verdict is Truth.DOUBTFUL]:
         raise Unsayable(f"people could disagree about {doubtful}")
 
@@ -93,6 +107,8 @@ def _check_form(description: Description, domain: Domain) -> None:
         raise Unsayable("`pair` is for a singular with no noun")
     if (description.pointing or description.history == "pronoun") and len(has) > 1:
         raise Unsayable("pointing and pronouns say nothing else")
+    if description.at and not description.fixture:
+        raise Unsayable("`at` says where a fixture is")
     if ("relation" in has) != ("anchor" in has) or (description.anchor and description.anchor.count != 1):
         raise Unsayable("a relation and a singular anchor go together")
     if description.end and not (description.rank and description.count):
@@ -105,7 +121,9 @@ def _start(description: Description, context: Context) -> tuple[dict[int, Truth]
     """The objects that a description starts from, and whether they are simply all that are noticeable."""
     has, focus = parts(description), context.focus
     if description.history:
-        if description.history != "pronoun":
+        if description.history == "other":
+            row = _the_other(context)
+        elif description.history != "pronoun":
             row = context.history.recall(description.history)
         elif description.pair and len(focus) != 1:
             raise Unsayable("a pronoun for a pair needs a focus of one object")
@@ -119,11 +137,21 @@ def _start(description: Description, context: Context) -> tuple[dict[int, Truth]
         return dict.fromkeys(context.among, Truth.FITS), False
     if has == {"look"}:
         from_focus = any(look_verdict(context.domain, description, context.objects[each]) for each in focus)
-    elif has == {"side"}:
+    elif has == {"side"} and description.side != "middle":
         from_focus = len(focus) == 2 and all(each in context.noticeable for each in focus)
     else:
         from_focus = description.pointing and bool(focus)
     return dict.fromkeys(focus if from_focus else context.noticeable, Truth.FITS), not from_focus
+
+
+def _the_other(context: Context) -> dict[int, Truth]:
+    two = context.history.latest_two()
+    if len(context.focus) != 1 or context.focus[0] not in two:
+        raise Unsayable('"the other" needs two objects, and a focus on one of them')
+    (this,) = context.focus
+    rivals = [each for each in context.earlier if context.noun(each) == context.noun(this)]
+    row = dict.fromkeys(rivals, Truth.DOUBTFUL) | dict.fromkeys(two, Truth.FITS)
+    return {each: known for each, known in row.items() if each != this}
 
 
 def _further(side: Side, two: Sequence[SeenObject]) -> int:
@@ -136,7 +164,7 @@ def _further(side: Side, two: Sequence[SeenObject]) -> int:
 def _placed(description: Description, verdicts: Mapping[int, Truth], context: Context) -> dict[int, Truth]:
     """The verdicts after the conditions on where an object is."""
     view, anchors = context.view, anchors_of(description, context)
-    says_where = parts(description) & {"fixture", "landmark", "side", "end", "relation"}
+    says_where = parts(description) & PLACES
     placed = {}
     for each, so_far in verdicts.items():
         if so_far is Truth.OUT:
@@ -147,6 +175,14 @@ def _placed(description: Description, verdicts: Mapping[int, Truth], context: Co
         found: list[Truth] = [so_far]
         if description.fixture:
             found.append(geometry.fixture_verdict(context.domain, view, description.fixture, seen))
+        if description.fixture and description.at:
+            found.append(regions.fixture_place_truth(context.domain, view, description.fixture, description.at, seen))
+        if description.pose:
+            found.append(regions.pose_truth(description.pose, seen))
+        if description.tier:
+            found.append(regions.tier_truth(context.domain, view, description.tier, seen))
+        if description.zone:
+            found.append(regions.zone_truth(view, description.zone, seen))
         if description.landmark:
             found.append(geometry.landmark_verdict(view, description.landmark, seen))
         if description.side:

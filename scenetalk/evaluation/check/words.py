@@ -6,12 +6,12 @@ from itertools import combinations, product
 
 from ontology.description import Description
 from ontology.dialog import Mention, SlotValue, Span, Speaker, Utterance, span_of
-from ontology.domain import Domain
+from ontology.domain import Domain, FixtureKind
 from ontology.slots import Slot, regular_plural
-from scenetalk.evaluation.check.lexicon import sound_wordings
+from scenetalk.evaluation.check.lexicon import senses_in, sound_wordings
 from scenetalk.evaluation.check.mentions import anchor_mention
 
-RULES_OF_COMPARISONS = ("compare", "lead", "liking", "reason")
+RULES_OF_COMPARISONS = ("compare", "lead", "objection", "liking", "reason")
 NUMBERS = {1: "one", 2: "two", 3: "three"}
 ORDINALS = {1: "first", 2: "second", 3: "third"}
 _INSIDE_A_WORD = re.compile(r"(?<=\w)(?=\w|-\w)|(?<=\w-)(?=\w)|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
@@ -32,6 +32,12 @@ def word_faults(utterance: Utterance, speaker: Speaker, domain: Domain) -> Itera
                 yield f'"{text[start:end]}" does not say {label.slot} {label.operator} {label.value}'
         elif _words(text, span_of(label)) not in _slot_names(label.slot, domain):
             yield f'"{text[start:end]}" does not name the slot {label.slot}'
+
+    for conclusion in utterance.conclusions:
+        said, slot = _words(text, span_of(conclusion)), conclusion.slot
+        names_slot = any(name in said for name in _slot_names(slot, domain))
+        if not names_slot or senses_in(said, domain.slots[slot].better) != {conclusion.sense}:
+            yield f'"{said}" does not say that the {slot} is {conclusion.sense}'
 
     outermost = [span_of(label) for label in labels if not (isinstance(label, Mention) and label.role == "anchor")]
     for one, other in combinations(sorted(outermost), 2):
@@ -81,8 +87,9 @@ def _says_value(said: str, label: SlotValue, domain: Domain) -> bool:
         each = ["(?:{})".format("|".join(map(re.escape, _lower(slot.words_for(part))))) for part in value]
         return re.fullmatch(" and ".join(filter(None, [", ".join(each[:-1]), *each[-1:]])), said) is not None
     if label.operator == "grade":
-        return said in _lower(slot.grades[value].words)
-    return said in _lower(slot.words_for(value) + (slot.plurals_for(value) if label.slot == domain.noun else ()))
+        return said in _lower(slot.grades[value].words + slot.words_after(value))
+    plurals = slot.plurals_for(value) if label.slot == domain.noun else ()
+    return said in _lower(slot.words_for(value) + plurals + slot.words_after(value))
 
 
 def _fill(domain: Domain, rule: str, **variables: Collection[str]) -> list[str]:
@@ -119,29 +126,52 @@ def _layers(description: Description, anchor: str, speaker: Speaker, domain: Dom
     noun = dict(description.look).get(domain.noun)
     bare_pair = noun is not None and domain.slots[domain.noun].is_pair(noun) and not description.rank
     plural = description.count != 1 or bare_pair
-    yield [f"{word} <inner>" for word in (("the", "those", "these") if plural else ("the", "that", "this"))]
+    articles = ("a", "an") if speaker == "assistant" and not (description.rank or description.history) else ()
+    yield [f"{word} <inner>" for word in (("the", "those", "these") if plural else ("the", "that", "this", *articles))]
     if description.count and description.count > 1:
         yield [f"{NUMBERS[description.count]} <inner>"]
     if description.rank and not description.end:
         yield [f"{ORDINALS[description.rank]} <inner>"]
 
-    kinds = domain.grammar.fixtures
     if description.history:
         yield _fill(domain, f"mention.{description.history}.{speaker}")
     if description.relation:
         yield _fill(domain, f"mention.{description.relation}", anchor=[anchor])
+    edge = None if description.fixture or description.landmark else description.tier or description.zone
+    if edge and description.side in ("left", "right"):
+        yield _fill(domain, f"mention.corner.{edge}", side=[str(description.side)])
+    else:
+        yield from _place_layers(description, domain)
+    if description.pose:
+        yield _fill(domain, f"mention.pose.{description.pose}")
+    if description.end:
+        rank = description.rank or 1
+        rule = f"mention.{'first' if rank == 1 else 'later'}.{description.end}"
+        yield _fill(domain, rule, nth=[ORDINALS[rank]], shopper=["me" if speaker == "user" else "you"])
+
+
+def _place_layers(description: Description, domain: Domain) -> Iterator[list[str]]:
+    kinds = domain.grammar.fixtures
     if description.side:
         yield _fill(domain, f"mention.side.{description.side}")
+    if description.zone:
+        yield _fill(domain, f"mention.zone.{description.zone}")
     if description.landmark:
         kind = kinds.get(description.landmark)
         yield _fill(domain, "mention.landmark", landmark=kind.words) if kind else []
     if description.fixture:
         kind = kinds.get(description.fixture)
-        yield _fill(domain, "mention.fixture", fixture=kind.words, on=[kind.preposition]) if kind else []
-    if description.end:
-        rank = description.rank or 1
-        rule = f"mention.{'first' if rank == 1 else 'later'}.{description.end}"
-        yield _fill(domain, rule, nth=[ORDINALS[rank]], shopper=["me" if speaker == "user" else "you"])
+        yield _on_fixture(description, kind, domain) if kind else []
+    elif description.tier:
+        yield _fill(domain, f"mention.tier.{description.tier}")
+
+
+def _on_fixture(description: Description, kind: FixtureKind, domain: Domain) -> list[str]:
+    called = _fill(domain, f"mention.at.{description.at}", inner=kind.words) if description.at else list(kind.words)
+    if not description.tier:
+        return _fill(domain, "mention.fixture", fixture=called, on=[kind.preposition])
+    tiers = [f"row of the {words}" for words in called] + [kind.tier] * (kind.tier != "row" and not description.at)
+    return _fill(domain, f"mention.tier.{description.tier}.fixture", tier=tiers)
 
 
 def _cores(description: Description, domain: Domain) -> list[str]:

@@ -55,6 +55,8 @@ def _turn_json(number: int, turn: Turn, entries: Mapping[int, Json], catalog: Si
     answer = catalog.slot_values(value for value in turn.assistant.values if not value.objects)
     for fact in turn.assistant.values:
         for object_id in fact.objects:
+            if turn.call and turn.call.name != "lookup":  # the nearest thing to a match, and how it differs
+                answer[fact.slot] = entries[object_id][fact.slot]
             answer.setdefault(f"Object ID: {object_id}", {})[fact.slot] = entries[object_id][fact.slot]
     objects = clear_objects(turn.user) if version == "2.1" else turn.user.objects
     request = _annotation(turn.user, catalog.slot_values(user_conditions(turn)), objects)

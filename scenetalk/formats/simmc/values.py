@@ -40,7 +40,7 @@ class SimmcCatalog:
 
     def _entry(self, item: Item) -> Entry:
         entry: Entry = {}
-        for slot in self._domain.slots:
+        for slot in (name for name, own in self._domain.slots.items() if not own.wishes):
             value = item.attributes.get(slot, ())
             if isinstance(value, tuple):
                 entry[slot] = list(value) if self._is_json_list(slot) else ", ".join(value)

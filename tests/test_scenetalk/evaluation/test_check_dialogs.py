@@ -34,7 +34,7 @@ def talk(name, seed, count, **known):
 
 @pytest.fixture(scope="module")
 def cases():
-    found = [case for seed in range(20) for case in talk("furniture" if seed % 4 == 0 else "fashion", seed, 4)]
+    found = [case for seed in range(20) for case in talk("furniture" if seed % 4 == 0 else "fashion", seed, 6)]
     return [case for case in found if not dialog_faults(*case)]  # a fault must come from the change alone
 
 

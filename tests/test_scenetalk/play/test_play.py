@@ -3,6 +3,7 @@
 import json
 import random
 from contextlib import suppress
+from copy import copy
 
 import numpy as np
 import pytest
@@ -122,16 +123,14 @@ def test_the_shopper_goes_on_after_an_offer_of_many_objects(env):
     def found(goal):
         return goal.search(env.shopper.ground).found
 
-    def are_many_and_plain(goal):
-        interest = env.shopper.interest("compare")
-        return sum(id_ in interest for id_ in found(goal)) > 3
+    def mentionable(goal):
+        return tuple(filter(env.shopper.policy.can_mention, found(goal)))
 
-    _, goal = reach(env, SEARCH, are_many_and_plain)
+    _, goal = reach(env, SEARCH, lambda goal: len(mentionable(goal)) > 3)
     shopper = env.shopper
-    offers = [id_ for id_ in found(goal) if id_ in shopper.interest("compare")]
-    shopper.respond(JudgedReply("served", Intent.INFORM_GET, tuple(offers)))
-    shopper.agenda[:] = ["compare"] * 20
-    assert max(len(shopper.open_goal(None).objects) for _ in range(20)) == 2
+    shopper.respond(JudgedReply("served", Intent.INFORM_GET, mentionable(goal)))
+    requests = [copy(shopper.policy).request("ask") for _ in range(20)]
+    assert max(len(request.objects) for request in requests if request) == 2
 
 
 def test_a_right_offer_with_a_false_price_misinforms(env):

@@ -1,6 +1,7 @@
 """The stretches of an utterance that say a thing, a place, a search or a request."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from ontology.dialog import Mention, Span, Utterance
@@ -65,14 +66,14 @@ class EnglishExcerpts:
         reading, told = self.reading, mention.description
         mentions = [one.span for one in self.utterance.mentions if one.span]
         sure = [cue for cue in reading.of_kind(*SPATIAL) if not cue.everyday and reading.word(cue.end) != "place"]
-        if not all(_within(reading, cue, mentions) for cue in sure):
+        if not self.utterance.families and not all(_within(reading, cue, mentions) for cue in sure):
             raise Lost  # said apart from its mention, and not as in "come to the right place"
-        if not (told.fixture or told.landmark or told.side or told.end or told.anchor):
+        if not told.says_where:
             return [cue for cue in self._own_cues(mention, *SPATIAL) if not cue.everyday] if mention.span else []
         cues = self._own_cues(mention, *SPATIAL)
         if not cues or bool(told.anchor) != any(cue.sense("relation") for cue in cues):
             raise Lost
-        return cues
+        return _whole_places(cues, reading)
 
     def _own_cues(self, mention: Mention, *kinds: str) -> list[Cue]:
         """Those of the mention, and not of its anchor."""
@@ -152,6 +153,20 @@ class EnglishExcerpts:
             cue.sense("rank") for cue in head.tight
         )
         return [self.reading.span(head.start, head.end)] if stands_alone else []
+
+
+def _whole_places(cues: Sequence[Cue], reading: Reading) -> list[Cue]:
+    """The left wall is one place, of which "on the left" is no part; so is the top row of the wall."""
+    whole: list[Cue] = []
+    for cue in cues:
+        end = cue.end + (reading.word(cue.end) in ("row", "shelf") and cue.end not in reading.cue_at)
+        last = whole[-1] if whole else None
+        runs_on = last and reading.words[last.end : cue.start] in ((), ("of", "the"))
+        if last and runs_on and not last.sense("relation") and reading.words[cue.start] not in PLACE_OPENERS:
+            whole[-1] = replace(last, end=end)
+        else:
+            whole.append(replace(cue, end=end))
+    return whole
 
 
 def _sentences(reading: Reading) -> Iterator[Span]:

@@ -63,7 +63,7 @@ class Lexicon:
 
     def _own_words(self, name: str, slot: Slot, synonyms: Synonyms) -> dict[Words, str]:
         if slot.kind == "number":
-            return {words_of(word): value for value, grade in slot.grades.items() for word in grade.words}
+            return {words_of(word): value for value, grade in slot.grades.items() for word in grade.words + grade.after}
         found = (value for item in self.domain.items.values() for value in word_values(item.attributes.get(name)))
         values = list(dict.fromkeys((*found, *slot.values)))
         if slot.shades:
@@ -71,7 +71,7 @@ class Lexicon:
         own: dict[Words, str] = {}
         for value in values:
             spelled = () if value in synonyms.everyday else (value,)
-            own |= dict.fromkeys(self._forms(name, (*spelled, *slot.words_for(value))), value)
+            own |= dict.fromkeys(self._forms(name, (*spelled, *slot.words_for(value), *slot.words_after(value))), value)
             if name == self.domain.noun:
                 plurals = [words_of(plural) for plural in slot.plurals_for(value)]
                 self.plurals.update(plurals)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from simulator.language.english.reading.cues import CLAUSE_ENDS, Cue, Reading
 from simulator.language.english.reading.words import WORDS
 
-MODIFIERS = ("value", "grade", "number", "side", "end", "rank", "count", "vague", "history", "place")
+MODIFIERS = ("value", "grade", "number", "side", "end", "rank", "count", "vague", "history", "place", "pose")
 DETERMINERS = WORDS["definite"] | WORDS["indefinite"] | WORDS["owned"]
 DEMONSTRATIVES = {"that": False, "this": False, "those": True, "these": True}  # whether each is plural
 MOST_UNKNOWN_WORDS = 3

@@ -122,5 +122,6 @@ class _Comparison:
         ]
         mentions = [found.mention.model_copy(update={"span": self.finder.span(found)}) for found in self.finder.found]
         update = {"text": text, "mentions": tuple(mentions), "values": tuple(values), "families": ()}
+        update["conclusions"] = tuple(one.model_copy(update={"span": None}) for one in self.utterance.conclusions)
         update |= {"requested": names(self.utterance.requested), "dropped": names(self.utterance.dropped)}
         return self.utterance.model_copy(update=update)

@@ -1,6 +1,6 @@
 """The details of a description, one by one, and the objects that each is true of."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple, cast, get_args
 
 from ontology.description import Description, Recall, Side
 from ontology.dialog import Mention
@@ -26,6 +26,7 @@ HISTORIES = {
     "asked": "that the shopper asked about it earlier",
     "mentioned": "that it was mentioned earlier",
     "carted": "that it is in the cart",
+    "other": "that it is the other one",
 }
 
 
@@ -46,7 +47,14 @@ def details_of(description: Description, domain: Domain) -> list[Detail]:
         kind = domain.grammar.fixtures[name]
         preposition = kind.preposition if name == description.fixture else "near"
         details.append(Detail(Sense("place", name), f"“{preposition} the {kind.words[0]}”"))
-    if description.side:
+    for place in filter(None, (description.at, description.tier, description.zone)):
+        kind_of_place = "side" if place in get_args(Side) else "end"
+        details.append(Detail(Sense(kind_of_place, {"front": "near", "back": "far"}.get(place, place)), f"“{place}”"))
+    if description.pose:
+        details.append(Detail(Sense("pose", description.pose), f"“{description.pose}”"))
+    if description.side == "middle":
+        details.append(Detail(Sense("side", "middle"), "“in the middle”"))
+    elif description.side:
         details.append(Detail(Sense("side", description.side), f"“on the {description.side}”"))
     later = (description.rank or 1) > 1
     if description.rank and (later or not description.end):

@@ -24,6 +24,7 @@ WRONG_NUMBER = 0.2
 INDEFINITE = 0.4
 WRONG_ROLE = 1.2  # an anchor's phrase for a target, or the reverse
 OUT_OF_ORDER = 0.01  # only breaks ties
+CORNERS = ("top", "bottom", "upper", "lower", "front", "back")
 
 
 @dataclass(eq=False)
@@ -192,7 +193,7 @@ class MentionFinder:
         following = self.reading.cue_at.get(cue.end)
         return (
             any(cue in phrase.tight for phrase in self.phrases)
-            or self.reading.word(cue.start - 1) in ("the", "is", "'s", "are", "very")
+            or self.reading.word(cue.start - 1) in ("the", "is", "'s", "are", "very", *CORNERS)
             or self.reading.words[cue.start].endswith("est")
             or cue.end - cue.start > 1
             or bool(following and following.sense("place"))

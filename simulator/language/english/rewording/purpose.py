@@ -47,6 +47,9 @@ def purpose_faults(moment: Moment, reading: Reading, original: Reading, labelled
     if words := added("assistant" if speaker == "user" else "shopper"):
         yield f"Speak as the {'shopper' if speaker == 'user' else 'assistant'}: {words} sounds like the other speaker."
     call = moment.turn.call
+    offers_nearest = speaker == "assistant" and call and call.name in ("search", "similar") and not call.found
+    if intent is Intent.REQUEST_REFINE or (offers_nearest and moment.utterance.objects):
+        return
     if speaker == "assistant" and call and call.name in ("search", "similar") and not moment.utterance.objects:
         yield from _out_of_sight_faults(reading) if call.found else _nothing_found_faults(reading, labelled)
     elif speaker == "assistant" and call and call.name == "lookup" and _lacks_a_fact(moment):

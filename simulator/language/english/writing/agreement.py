@@ -20,6 +20,7 @@ class Noun:
     def __init__(self, text: str, plural: bool, subject: str = "", size: int = 1) -> None:
         self.text, self.plural, self.size = text, plural, size
         self.subject = subject or text
+        self.a = text  # with "a" for "the", where the mention allows that
         self.be, self.do, self.have, self.s = ("are", "do", "have", "") if plural else ("is", "does", "has", "s")
         self.it, self.they, self.its = ("them", "they", "their") if plural else ("it", "it", "its")
 
@@ -31,9 +32,13 @@ def mark(words: str, number: int) -> str:
     return f"{OPEN}{chr(FIRST_MARK + number)}{words}{CLOSE}"
 
 
+def unmarked(words: str) -> str:
+    return _MARKS.sub("", words)
+
+
 @lru_cache(4096)
 def with_article(words: str) -> str:
-    return f"an {words}" if _VOWEL_SOUND.match(_MARKS.sub("", words)) else f"a {words}"
+    return f"an {words}" if _VOWEL_SOUND.match(unmarked(words)) else f"a {words}"
 
 
 def listed(parts: Sequence[str], joiner: str = "and") -> str:

@@ -21,6 +21,7 @@ PURPOSES = {
     Intent.REQUEST_ADD_TO_CART: "The shopper decides to buy.",
     Intent.CONFIRM_ADD_TO_CART: "The assistant confirms what goes in the cart.",
     Intent.REQUEST_DISAMBIGUATE: "The assistant asks which item is meant.",
+    Intent.REQUEST_REFINE: "The assistant asks what matters, and names some choices.",
     Intent.INFORM_DISAMBIGUATE: "The shopper says which item was meant.",
 }
 COUNTS = {None: "several items", 1: "one item", 2: "two items", 3: "three items"}
@@ -32,6 +33,7 @@ HISTORIES = {
     "asked": "asked about earlier by the shopper",
     "mentioned": "mentioned earlier",
     "carted": "already in the cart",
+    "other": "the other of the two",
 }
 
 
@@ -39,8 +41,12 @@ def purpose(turn: Turn, speaker: Speaker) -> str:
     if speaker == "assistant" and turn.asks_to_hear_again:
         return "The assistant did not understand, and asks to hear it again."
     utterance = turn.user if speaker == "user" else turn.assistant
+    if utterance.intent is Intent.INFORM_REFINE and not utterance.labels:
+        return "The shopper asks to be shown more."
     if speaker == "user" or utterance.intent != Intent.INFORM_GET:
         return PURPOSES[utterance.intent]
+    if utterance.objects and turn.call and turn.call.name in ("search", "similar") and not turn.call.found:
+        return "The assistant has no match, and offers the nearest thing."
     return "The assistant answers." if utterance.objects else "The assistant has nothing to point out."
 
 
@@ -85,13 +91,19 @@ def _details(description: Description, domain: Domain) -> Iterator[str]:
         yield " and ".join(domain.slots[slot].words_for(value)[0] for _, value in values)
     if description.pair:
         yield "a pair"
+    if description.pose:
+        yield description.pose
     if description.fixture:
         kind = domain.grammar.fixtures[description.fixture]
-        yield f"{kind.preposition} the {kind.words[0]}"
+        yield " ".join(filter(None, (kind.preposition, "the", description.at, kind.words[0])))
+    if description.tier:
+        yield f"on the {description.tier} row"
+    if description.zone:
+        yield f"at the {description.zone}"
     if description.landmark:
         yield f"near the {domain.grammar.fixtures[description.landmark].words[0]}"
     if description.side:
-        yield f"on the {description.side}"
+        yield "in the middle" if description.side == "middle" else f"on the {description.side}"
     if description.end:
         yield f"{ORDINALS[description.rank or 1]} from the {ENDS.get(description.end, description.end)}"
     elif description.rank:

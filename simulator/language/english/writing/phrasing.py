@@ -1,24 +1,37 @@
 """The labelled pieces of one utterance: mentions, values and slot names, each marked so that its span is known."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, Literal
 
 from ontology.description import Description
 from ontology.dialog import Speaker, Utterance
-from ontology.domain import Domain
-from ontology.flow import Move, Reference
+from ontology.domain import Domain, FixtureKind
+from ontology.flow import Inference, Move, Reference
 from ontology.records import InputError
-from ontology.slots import Attribute, Constraint, Slot
+from ontology.slots import Attribute, Constraint
 from ontology.spreadsheets.quantities import known_unit
 from simulator.draws import any_of
-from simulator.language.english.writing.agreement import NUMBERS, ORDINALS, Noun, finish, listed, mark, with_article
+from simulator.language.english.writing.agreement import (
+    NUMBERS,
+    ORDINALS,
+    Noun,
+    finish,
+    listed,
+    mark,
+    unmarked,
+    with_article,
+)
 from simulator.language.grammar import Expander
 from simulator.perception.appearance import is_adjective
 
 Role = Literal["target", "anchor", "option"]
-Label = Literal["mentions", "values", "requested", "dropped"]
+Label = Literal["mentions", "values", "requested", "dropped", "conclusions"]
+LATE_WORDS = {"with": 1, "for": 2, "to": 2, "that": 3}  # the order of what follows a noun
+DEMONSTRATIVES = {False: ("that", "this"), True: ("those", "these")}
 SUPPLIES = ("data", "time", "term", "charge", "power")  # "16 GB of memory", but "a width of 2 m"
-POINTS = 0.18  # how often a mention starts with "that" or "those"
+BEFORE_THE_NOUN, NAME_BEFORE_THE_NOUN = 0.6, 0.25  # for a value that can also follow it
+POINTS = 0.2  # how often a mention starts with "that" or "those"
 
 
 class Phrasing:
@@ -32,8 +45,7 @@ class Phrasing:
     def choose(self, words: Sequence[str]) -> str:
         return words[0] if len(words) == 1 else any_of(words, self.expander.rng)
 
-    def _word(self, slot: Slot, said: str, heard: str, plural: bool = False) -> str:
-        words_for = slot.plurals_for if plural else slot.words_for
+    def _word(self, words_for: Callable[[str], Sequence[str]], said: str, heard: str) -> str:
         word = self.choose(words_for(said))
         return word if heard == said else words_for(heard)[0]
 
@@ -94,7 +106,11 @@ class Phrasing:
         }
         marked = self._mark(words, "mentions", fields)
         as_subject = marked if subject == words else mark(subject, len(self._labels) - 1)
-        return Noun(marked, plural, as_subject, len(reference.objects))
+        noun_phrase = Noun(marked, plural, as_subject, len(reference.objects))
+        is_describable = noun and not (plural or description.rank or description.history or reference.anchor)
+        if is_describable and self.who == "assistant":
+            noun_phrase.a = mark(with_article(words.partition(" ")[2]), len(self._labels) - 1)
+        return noun_phrase
 
     def possessive(self, pronoun: Noun) -> str:
         """The possessive form, marked as the mention that was worded last."""
@@ -102,8 +118,9 @@ class Phrasing:
         return mark(pronoun.its, number)
 
     def _determiner(self, description: Description, role: Role, plural: bool) -> str:
-        points = not description.rank and role == "target" and self.expander.rng.random() < POINTS
-        words = ("those" if plural else "that") if points else "the"
+        points = not description.rank and role == "target" and description.history != "other"
+        points = points and self.expander.rng.random() < POINTS
+        words = self.choose(DEMONSTRATIVES[plural][: 1 + (self.who == "assistant")]) if points else "the"
         if description.rank and not description.end:
             return f"{words} {ORDINALS[description.rank]}"
         return f"{words} {NUMBERS[description.count]}" if description.count and description.count > 1 else words
@@ -117,17 +134,34 @@ class Phrasing:
             words = self._wrap(
                 rule, words, heard.end != description.end, nth=ORDINALS[description.rank], shopper=shopper
             )
+        if description.pose:
+            words = self._wrap(f"pose.{description.pose}", words)
+        edge = None if description.fixture or description.landmark else description.tier or description.zone
+        if edge and description.side in ("left", "right"):
+            return self._wrap(f"corner.{edge}", words, side=str(heard.side))
         if description.fixture:
-            kind = kinds[description.fixture]
-            words = self._wrap("fixture", words, on=kind.preposition, fixture=self.choose(kind.words))
+            words = self._on_fixture(words, kinds[description.fixture], description, heard)
+        elif description.tier:
+            words = self._wrap(f"tier.{description.tier}", words)
         if description.landmark:
             words = self._wrap("landmark", words, landmark=self.choose(kinds[description.landmark].words))
+        if description.zone:
+            words = self._wrap(f"zone.{description.zone}", words)
         if description.side:
             words = self._wrap(f"side.{description.side}", words, heard.side != description.side)
         if description.relation and said.anchor:
             anchor = self.mention(said.anchor, "anchor", taken_for.anchor).text
             words = self._wrap(description.relation, words, heard.relation != description.relation, anchor=anchor)
         return self._wrap(f"{description.history}.{self.who}", words) if description.history else words
+
+    def _on_fixture(self, words: str, kind: FixtureKind, description: Description, heard: Description) -> str:
+        fixture = self.choose(kind.words)
+        if description.at:
+            fixture = self._wrap(f"at.{description.at}", fixture, heard.at != description.at)
+        if not description.tier:
+            return self._wrap("fixture", words, on=kind.preposition, fixture=fixture)
+        tier = kind.tier if kind.tier != "row" and not description.at else f"row of the {fixture}"
+        return self._wrap(f"tier.{description.tier}.fixture", words, tier=tier)
 
     def _core(self, description: Description, heard: Description, pair_noun: bool) -> str:
         several = description.count != 1
@@ -136,9 +170,9 @@ class Phrasing:
         for (name, value), (_, heard_value) in zip(description.look, heard.look, strict=True):
             slot = self.domain.slots[name]
             if name == self.domain.noun:
-                head = self._word(slot, value, heard_value, several)
+                head = self._word(slot.plurals_for if several else slot.words_for, value, heard_value)
             else:
-                adjectives.setdefault(name, []).append(self._word(slot, value, heard_value))
+                adjectives.setdefault(name, []).append(self._word(slot.words_for, value, heard_value))
         words = " ".join([*map(listed, adjectives.values()), head])
         if pair_noun and (several or description.rank):
             return f"{'pairs' if several else 'pair'} of {words}"
@@ -155,58 +189,78 @@ class Phrasing:
             words = listed([slot.words_for(part)[0] for part in ((value,) if isinstance(value, str) else value)])
         return self._mark(words, "values", {"slot": name, "value": value, "objects": objects})
 
-    def value(self, constraint: Constraint, plural: bool = False) -> str:
+    def conclusion(self, inference: Inference, variables: dict[str, Any]) -> str:
+        rule = f"verdict.{inference.sense}"
+        words = self.expander.say(self.own_rule(rule, inference.slot) or rule, variables | self.names(inference.slot))
+        return self._mark(words, "conclusions", inference._asdict())
+
+    def value(self, constraint: Constraint, plural: bool = False, after: bool = False) -> str:
         slot, value = self.domain.slots[constraint.slot], constraint.value
         if isinstance(value, float):
             words = self.expander.say(f"bound.{constraint.operator}", {"amount": slot.amount(value)})
         elif constraint.operator == "grade":
-            words = self.choose(slot.grades[value].words)
+            words = self.choose(slot.words_after(value) if after else slot.grades[value].words)
         else:
             said, value = value, self._heard_values.get(constraint.slot, value)
-            words = self._word(slot, said, str(value), plural)
+            words_for = slot.words_after if after else slot.plurals_for if plural else slot.words_for
+            words = self._word(words_for, said, str(value))
         return self._mark(words, "values", {"slot": constraint.slot, "operator": constraint.operator, "value": value})
 
-    def _goes_before(self, constraint: Constraint) -> bool:
-        if constraint.operator != "is":
-            return constraint.operator == "grade"
-        slot = self.domain.slots[constraint.slot]
-        if not is_adjective(slot, str(constraint.value)):
-            return False
+    def _before(self, constraint: Constraint, is_only_trait: bool) -> str:
+        """Its words if they come before the noun this time, or else ""."""
+        slot, value, toss = self.domain.slots[constraint.slot], constraint.value, self.expander.rng.random
+        if isinstance(value, float) or slot.wishes:
+            return ""
+        if rule := self.own_rule("before", constraint.slot):
+            named = is_only_trait and toss() < NAME_BEFORE_THE_NOUN
+            return self.expander.say(rule, {"value": self.value(constraint)}) if named else ""
+        if constraint.operator == "is" and not is_adjective(slot, value):
+            return ""
         # A value with words of its own is an adjective and nothing else: "wooden", never "in wooden".
-        either_way = constraint.value not in slot.values and self.own_rule("want", constraint.slot)
-        return not either_way or self.expander.rng.random() < 0.65
+        by_rule = constraint.operator == "is" and value not in slot.values and self.own_rule("want", constraint.slot)
+        may_follow = by_rule or slot.words_after(value)
+        return self.value(constraint) if not may_follow or toss() < BEFORE_THE_NOUN else ""
 
     def _after(self, constraint: Constraint) -> str:
+        slot = self.domain.slots[constraint.slot]
+        if slot.wishes or slot.words_after(str(constraint.value)):
+            return self.value(constraint, after=not slot.wishes)
         variables = {"value": self.value(constraint), **self.names(constraint.slot)}
         return self.expander.say(self.rule_for("want", constraint.slot), variables)
 
-    def search(self, constraints: Sequence[Constraint], pair: bool) -> dict[str, Any]:
-        """A search as the noun phrases that templates choose from. `pair` is for constraints with no noun."""
-        before, after, noun = [], [], None
-        if len(constraints) > 1:
-            order = list(self.domain.slots)
-            constraints = sorted(constraints, key=lambda wanted: _adjective_order(wanted, order, self.domain))
-        for constraint in constraints:
-            if constraint.slot == self.domain.noun:
-                noun = constraint
-            elif self._goes_before(constraint):
-                before.append(self.value(constraint))
-            else:
-                after.append(self._after(constraint))
-        one, many = ("pair", "pairs") if pair else ("one", "ones")
+    def search(self, constraints: Sequence[Constraint], topic: str | None = None) -> dict[str, Any]:
+        """A search as the noun phrases that templates choose from. `topic` is what it is for, if it has no noun."""
+        nouns = self.domain.slots[self.domain.noun]
+        noun = next((wanted for wanted in constraints if wanted.slot == self.domain.noun), None)
+        before, after = [], {}
+        for constraint in sorted(constraints, key=lambda wanted: _spoken_order(wanted, self.domain)):
+            if constraint is not noun and (words := self._before(constraint, bool(noun) and len(constraints) == 2)):
+                before.append(words)
+            elif constraint is not noun:
+                after[constraint.slot] = self._after(constraint)
+        tail = _strung_together(after, self.domain)
+        traits = f"{listed(before)} {tail}".strip()
+        pair = nouns.is_pair(str(noun.value) if noun else topic or "")
+        one, many = ("pair", "pairs") if pair else ("one", self.choose(("ones", "ones", "options", "items")))
         if noun:
-            pair = self.domain.slots[noun.slot].is_pair(str(noun.value))
             one, many = self.value(noun), self.value(noun, plural=True)
-        tail = _strung_together(after)
         single = " ".join([*before, one, tail]).strip()
         if noun and pair:
             a_thing = Noun(f"{self.choose(('a pair of', 'some'))} {single}", plural=True)
-        else:
+        elif noun or topic:
             a_thing = Noun(with_article(single) if noun or before or pair else single, plural=False)
+        else:
+            a_thing, many = Noun(f"something {traits}", plural=False), self.choose(("items", "options", "things"))
         things = " ".join([*before, many, tail]).strip()
-        traits = f"{listed(before)} {tail}".strip()
         that_is, that_are = (f"that is {traits}", f"that are {traits}") if before else (traits, traits)
-        return {"a_thing": a_thing, "things": things, "traits": traits, "that_is": that_is, "that_are": that_are}
+        return {
+            "a_thing": a_thing,
+            "things": things,
+            "traits": traits,
+            "that_is": that_is,
+            "that_are": that_are,
+            "bare": not tail,
+        }
 
     def utterance(self, move: Move, rule: str, draft: str) -> Utterance:
         text, spans = finish(draft)
@@ -227,23 +281,28 @@ def joined(nouns: Sequence[Noun], joiner: str = "and") -> Noun:
     if len(nouns) == 1:
         return nouns[0]
     text, subject = listed([noun.text for noun in nouns], joiner), listed([noun.subject for noun in nouns], joiner)
-    return Noun(text, True, subject, sum([noun.size for noun in nouns]))
+    together = Noun(text, True, subject, sum([noun.size for noun in nouns]))
+    together.a = listed([noun.a for noun in nouns], joiner)
+    return together
 
 
-def _strung_together(phrases: list[str]) -> str:
-    """Short phrases first, and one "with" for all that start with it."""
-    if len(phrases) < 2:
-        return "".join(phrases)
-    having = [phrase.removeprefix("with ") for phrase in phrases if phrase.startswith("with ")]
-    rest = [phrase for phrase in phrases if not phrase.startswith("with ")]
-    if having:
-        rest.append(f"with {listed(having)}")
-    return listed(rest) if len(rest) > 2 else " ".join(rest)
+def _strung_together(phrases: dict[str, str], domain: Domain) -> str:
+    """What follows the noun, by slot. The words of a look decide nothing, since they may be misheard."""
+
+    def rank(slot: str) -> int:
+        if domain.slots[slot].visible:
+            return 0 if domain.slots[slot].shades else LATE_WORDS["with"]
+        return LATE_WORDS.get(unmarked(phrases[slot]).split()[0], 0)
+
+    slots, words = sorted(phrases, key=rank), ""
+    for before, slot in pairwise([None, *slots]):
+        words += f" and {phrases[slot]}" if before and 0 < rank(before) == rank(slot) else f" {phrases[slot]}"
+    return words.strip()
 
 
-def _adjective_order(constraint: Constraint, slots: list[str], domain: Domain) -> tuple[int, int]:
+def _spoken_order(constraint: Constraint, domain: Domain) -> tuple[int, int]:
     """Opinion, then looks as in mentions, then the rest: "cheap striped blue cotton"."""
-    place = slots.index(constraint.slot)
+    place = list(domain.slots).index(constraint.slot)
     if constraint.operator == "grade":
         return 0, place
     return (1, -place) if domain.slots[constraint.slot].visible else (2, place)

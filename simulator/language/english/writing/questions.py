@@ -23,7 +23,7 @@ def question(domain: Domain, rule: str, subject: QuestionSubject, own: Expander,
     if subject.slot:
         variables |= phrasing.names(subject.slot)
     if subject.search:
-        variables |= phrasing.search(subject.search, pair=False)
+        variables |= phrasing.search(subject.search)
     if subject.look:
         thing = phrasing.mention(Reference(Description(look=subject.look), ()), "option")
         noun = phrasing.choose(domain.slots[domain.noun].words_for(subject.look[-1][1]))

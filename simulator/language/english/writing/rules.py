@@ -2,12 +2,15 @@
 
 from ontology.acts import Intent
 from ontology.flow import Move, Purpose, Reaction
+from ontology.slots import Constraint, Slot
 
 LEADS = {
     Reaction.ARRIVAL: "lead.hello",
     Reaction.NEW_VIEW: "lead.moved",
     Reaction.OFFER: "lead.offered",
     Reaction.FACTS: "lead.told",
+    Reaction.GOOD_NEWS: "lead.good",
+    Reaction.NEED_GIVEN_UP: "lead.given_up",
     Reaction.PURCHASE: "lead.added",
     Reaction.NOTHING_FOUND: "lead.nothing",
     Reaction.RIGHT_GUESS: "lead.yes",
@@ -20,6 +23,10 @@ LEADS = {
 }
 _BY_PURPOSE: dict[Purpose | None, str] = {
     Purpose.FURTHER_SEARCH: "browse.next",
+    Purpose.COMPLEMENT: "browse.matching",
+    Purpose.PREFERENCE: "refine.answer",
+    Purpose.WHICH_FIRST: "which.first",
+    Purpose.WHICH_SECOND: "which.second",
     Purpose.REPETITION: "browse.again",
     Purpose.CHANGE_OF_MIND: "refine.change",
     Purpose.CORRECTION: "correction",
@@ -48,16 +55,32 @@ _SEARCHES: dict[Purpose | None, str] = {
 
 
 def shopper_rule(move: Move, noun: str) -> str:
+    if move.intent is Intent.INFORM_REFINE and not (move.constraints or move.dropped):
+        return "refine.more"
     if move.dropped:
         return "refine.swap" if move.constraints else "refine.drop"
-    if move.intent is Intent.INFORM_REFINE and move.constraints[0].slot == noun:
-        return "refine.restated"
+    if move.intent is Intent.INFORM_REFINE and move.purpose is None and move.constraints[0].slot == noun:
+        return "refine.restated" if move.constraints[1:] else "refine.noun"
+    if move.intent is Intent.REQUEST_GET and all(wanted.slot != noun for wanted in move.constraints):
+        return "browse.wish"
     if move.intent is Intent.INFORM_GET:
         return "similar.shared" if move.requested else "similar.twist" if move.constraints else "similar"
     return _BY_PURPOSE.get(move.purpose) or _BY_INTENT[move.intent]
 
 
-def assistant_rule(move: Move) -> str:
+def objection_rule(missed: Constraint, slot: Slot, noun: str) -> str:
+    if slot.kind != "number":
+        return "objection.noun" if missed.slot == noun else "objection"
+    grade = slot.grades.get(str(missed.value))
+    is_ceiling = grade.low is None if grade else missed.operator in ("under", "at_most")
+    return "objection.high" if is_ceiling else "objection.low"
+
+
+def assistant_rule(move: Move, noun: str) -> str:
+    if move.alternatives:
+        return "elicit.noun" if move.requested == (noun,) else "elicit"
+    if move.purpose is Purpose.NEAREST:
+        return "nearest" if move.facts else "nearest.doubtful"
     if move.purpose in _BY_PURPOSE:
         return _BY_PURPOSE[move.purpose]
     if move.purpose is Purpose.CONFIRMATION:

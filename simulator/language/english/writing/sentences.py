@@ -8,15 +8,19 @@ from typing import Any
 from ontology.acts import Intent
 from ontology.dialog import Utterance
 from ontology.domain import Domain
-from ontology.flow import Fact, Move
+from ontology.flow import Fact, Inference, Move, Purpose, Reaction
+from ontology.matching import word_values
 from ontology.slots import regular_plural
 from simulator.language.english.writing.agreement import Noun, listed
 from simulator.language.english.writing.phrasing import Phrasing, joined
-from simulator.language.english.writing.rules import LEADS, assistant_rule, shopper_rule
+from simulator.language.english.writing.rules import LEADS, assistant_rule, objection_rule, shopper_rule
 from simulator.language.grammar import Expander, WeightedGrammar
+from simulator.perception.appearance import is_adjective
 
 OWN_WORDING = 0.55  # how often a slot with rules of its own uses them rather than the general ones
-TRIES_TO_RESTATE = 30
+SAYS_IT_NOTICED = 0.3
+MOVING_ON = (Reaction.NEED_GIVEN_UP, Reaction.NEVER_UNDERSTOOD)
+MOST_TRIES = 30
 
 
 def shopper_says(
@@ -28,9 +32,13 @@ def shopper_says(
 
 
 def assistant_says(domain: Domain, move: Move, grammar: WeightedGrammar, rng: random.Random) -> Utterance:
-    for _ in range(TRIES_TO_RESTATE):  # a grammar with no template that restates is no fault
+    """It says the search again where it must, and never where an offer's own words say all of it."""
+    looks = [dict(target.description.look) for target in move.targets]
+    is_evident = not move.facts and any(all(one.slot in look for one in move.constraints) for look in looks)
+    for _ in range(MOST_TRIES):  # a grammar with no such template is no fault
         said = _reply(move, Phrasing(domain, Expander(grammar, rng), "assistant"))
-        if said.values or not move.restates:
+        restated = any(not value.objects for value in said.values)
+        if not restated if is_evident else restated or not move.restates:
             break
     return said
 
@@ -40,7 +48,7 @@ def _request(domain: Domain, move: Move, heard: Move, expander: Expander) -> Utt
     rule = shopper_rule(move, domain.noun)
     variables: dict[str, Any] = {}
     if move.constraints:
-        variables |= phrasing.search(move.constraints, domain.slots[domain.noun].is_pair(move.topic or ""))
+        variables |= phrasing.search(move.constraints, move.topic)
     if move.dropped:
         own = phrasing.own_rule("dropped", move.dropped[0])
         variables["dropped"] = phrasing.slot_name(move.dropped[0], "dropped", expander.say(own, {}) if own else "")
@@ -49,13 +57,36 @@ def _request(domain: Domain, move: Move, heard: Move, expander: Expander) -> Utt
         variables |= {"thing": joined(nouns), "first": nouns[0], "second": nouns[-1]}
         if rule == "compare" and len(nouns) == 2 and expander.rng.random() < 0.5:
             rule = "compare.apart"
+        elif rule == "cart" and len(nouns) == 2 and expander.rng.random() < 0.4:
+            rule = "cart.two"
     if move.requested:
         rule = _name_slots(move, rule, phrasing, variables)
-    opening = expander.say(LEADS[move.reaction], {}) if move.reaction else ""
+    opening = _opening(move, phrasing)
     words = expander.say(rule, variables)
-    if opening.endswith(",") and not words.startswith(("I ", "I'")):
+    if move.for_whom or move.last_try:
+        words += " " + expander.say("last_try" if move.last_try else f"for.{move.for_whom}", {})
+    if opening.endswith((",", ":")) and not words.startswith(("I ", "I'")):
         words = words[:1].lower() + words[1:]
     return phrasing.utterance(heard, rule, f"{opening} {words}")
+
+
+def _opening(move: Move, phrasing: Phrasing) -> str:
+    expander = phrasing.expander
+    if move.objection:
+        missed, several = move.objection.missed, len(move.objection.objects) > 1
+        slot, nouns = phrasing.domain.slots[missed.slot], phrasing.domain.slots[phrasing.domain.noun]
+        rule = objection_rule(missed, slot, phrasing.domain.noun)
+        plural = several or nouns.is_pair(move.topic or "")
+        variables = {"that": Noun("those" if plural else "that", plural), **phrasing.names(missed.slot)}
+        objection = expander.say(phrasing.own_rule(rule, missed.slot) or rule, variables)
+        return f"{objection} {expander.say(LEADS[move.reaction], {})}" if move.reaction in MOVING_ON else objection
+    if (
+        move.purpose is Purpose.SPOTTED
+        and move.reaction not in (None, *MOVING_ON)
+        and expander.rng.random() < SAYS_IT_NOTICED
+    ):
+        return expander.say("lead.spotted", {})
+    return expander.say(LEADS[move.reaction], {}) if move.reaction else ""
 
 
 def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, Any]) -> str:
@@ -66,8 +97,12 @@ def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, 
     countable = thing.size > 1 and all(phrasing.own_rule("fact", name) for name in slots)
     countable = countable and not any(" of " in word for word in words)
     words = [regular_plural(word) for word in words] if countable else words
+    plurals = {name: own for name in slots if (own := phrasing.own_rule("names", name)) and expander.rng.random() < 0.7}
+    words = [
+        expander.say(plurals[name], {}) if name in plurals else word for name, word in zip(slots, words, strict=True)
+    ]
     names = [phrasing.slot_name(name, words=word) for name, word in zip(slots, words, strict=True)]
-    variables["names"] = Noun(listed(names), plural=len(names) > 1 or countable)
+    variables["names"] = Noun(listed(names), plural=len(names) > 1 or countable or bool(plurals))
 
     def cue_for(name: str) -> Any:
         return lambda cue: phrasing.slot_name(name, words=cue)
@@ -76,8 +111,14 @@ def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, 
     own = phrasing.own_rule(rule, slots[0])
     if len(slots) == 1 and own and expander.rng.random() < OWN_WORDING:
         return own
+    again = Noun(thing.it, thing.plural, thing.they)
+    queries = [phrasing.own_rule("query", name) for name in slots]
+    if rule == "ask" and len(slots) == 2 and all(queries) and expander.rng.random() < OWN_WORDING:
+        for part, query, name, subject in zip(("first", "then"), queries, slots, (thing, again), strict=True):
+            variables[part] = expander.say(query, {"thing": subject, "cue": cue_for(name)})
+        return "ask.twice"
     if rule == "ask" and all(phrasing.own_rule("wonder", name) for name in slots) and expander.rng.random() < 0.4:
-        subjects = [thing, *[Noun(thing.it, thing.plural, thing.they)] * 2]
+        subjects = [thing, again, again]
         clauses = [
             expander.say(phrasing.own_rule("wonder", name), {"thing": subject, "cue": cue_for(name)})
             for name, subject in zip(slots, subjects, strict=False)
@@ -91,10 +132,10 @@ def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, 
 
 
 def _reply(move: Move, phrasing: Phrasing) -> Utterance:
-    expander, rule = phrasing.expander, assistant_rule(move)
+    expander, rule = phrasing.expander, assistant_rule(move, phrasing.domain.noun)
     variables: dict[str, Any] = {}
     if move.constraints:
-        variables |= phrasing.search(move.constraints, pair=False)
+        variables |= phrasing.search(move.constraints)
     if move.intent is Intent.REQUEST_DISAMBIGUATE and not move.targets:
         if move.options:
             variables["options"] = phrasing.mentions(move.options, "option", "or")
@@ -102,6 +143,18 @@ def _reply(move: Move, phrasing: Phrasing) -> Utterance:
             noun = move.constraints[0]
             pair = phrasing.domain.slots[noun.slot].is_pair(str(noun.value))
             variables["noun"] = f"pair of {phrasing.value(noun)}" if pair else phrasing.value(noun)
+    elif move.alternatives:
+        values = [phrasing.value(one, plural=one.slot == phrasing.domain.noun) for one in move.alternatives]
+        variables |= {
+            "any_of": listed(values, "or"),
+            "all_of": listed(values),
+            "name": phrasing.slot_name(move.requested[0]),
+        }
+    elif move.purpose is Purpose.NEAREST:
+        variables["thing"] = thing = phrasing.mention(move.targets[0])
+        if move.facts:
+            parts, predicates = _parts(thing, move.facts, phrasing)
+            variables["difference"] = f"{thing.they} {parts}" if predicates else parts
     elif move.facts:
         variables["facts"] = _facts(move, phrasing)
     elif move.targets:
@@ -113,31 +166,52 @@ def _reply(move: Move, phrasing: Phrasing) -> Utterance:
 
 
 def _facts(move: Move, phrasing: Phrasing) -> str:
-    """A clause for each target. A plural target stands for objects that agree on every fact."""
-    clauses = []
+    """A clause for each target, and what they come to. A plural target stands for objects that agree on every fact."""
+    expander, clauses = phrasing.expander, list[str]()
     for target in move.targets:
         own = [Fact(slot, value, target.objects) for slot, value, about in move.facts if about == target.objects[:1]]
-        clauses.append(_clause(phrasing.mention(target), own, phrasing))
+        wins = [one for one in move.inferences if one.sense != "same" and one.objects == target.objects]
+        clauses.append(_clause(phrasing.mention(target), own, wins, not clauses, phrasing))
+    facts = ". ".join(clauses)
     if len(clauses) == 2:
         same = len({(fact.slot, fact.value) for fact in move.facts}) * 2 == len(move.facts)
-        return phrasing.expander.say("facts.same" if same else "facts.differ", {"one": clauses[0], "other": clauses[1]})
-    return ". ".join(clauses)
+        has_winner = any(one.sense != "same" for one in move.inferences)
+        rule = "facts.same" if same else "facts.apart" if has_winner else "facts.differ"
+        facts = expander.say(rule, {"one": clauses[0], "other": clauses[1]})
+    if ties := [phrasing.conclusion(one, {}) for one in move.inferences if one.sense == "same"]:
+        return expander.say("facts.tie", {"facts": facts, "verdict": listed(ties)})
+    return facts
 
 
-def _clause(thing: Noun, facts: Sequence[Fact], phrasing: Phrasing) -> str:
-    expander = phrasing.expander
-    predicates = all(fact.value is not None and phrasing.rule_for("fact", fact.slot) for fact in facts)
+def _clause(thing: Noun, facts: list[Fact], wins: Sequence[Inference], is_first: bool, phrasing: Phrasing) -> str:
+    """A verdict comes before the first clause's facts, and after the second's, next to the deciding fact."""
+    facts.sort(key=lambda fact: isinstance(fact.value, tuple))  # a list has an "and" of its own, so it goes last
+    facts.sort(key=lambda fact: any(win.slot == fact.slot for win in wins) != is_first)
+    parts, predicates = _parts(thing, facts, phrasing)
+    variables = {"thing": thing, "parts": parts}
+    if wins and predicates:
+        verdict = listed([phrasing.conclusion(win, {"thing": thing}) for win in wins])
+        return phrasing.expander.say(
+            f"clause.winner.{'first' if is_first else 'second'}", variables | {"verdict": verdict}
+        )
+    return phrasing.expander.say("clause" if predicates else "clause.entries", variables)
+
+
+def _parts(thing: Noun, facts: Sequence[Fact], phrasing: Phrasing) -> tuple[str, bool]:
+    """The facts as predicates of the thing, and True; or, where a slot has none, as entries of a list."""
+    rules = [_fact_rule(fact, phrasing) for fact in facts]
     parts = []
-    for name, value, objects in facts:
-        variables: dict[str, Any] = {"thing": thing, **phrasing.names(name)}
-        if value is None:
-            parts.append(expander.say("entry.missing", variables))
-        else:
-            variables["value"] = phrasing.fact(name, value, objects)
-            parts.append(expander.say(phrasing.rule_for("fact", name) if predicates else "entry", variables))
-    # A list of sizes has an "and" of its own, so it goes last.
-    if len(parts) > 1:
-        parts = [
-            part for _, part in sorted(zip(facts, parts, strict=True), key=lambda e: isinstance(e[0].value, tuple))
-        ]
-    return expander.say("clause" if predicates else "clause.entries", {"thing": thing, "parts": listed(parts)})
+    for fact, rule in zip(facts, rules, strict=True):
+        variables: dict[str, Any] = {"thing": thing, **phrasing.names(fact.slot)}
+        if fact.value is not None:
+            variables["value"] = phrasing.fact(fact.slot, fact.value, fact.objects)
+        entry = "entry.missing" if fact.value is None else "entry"
+        parts.append(phrasing.expander.say(rule if all(rules) else entry, variables))
+    return listed(parts), all(rules)
+
+
+def _fact_rule(fact: Fact, phrasing: Phrasing) -> str:
+    slot = phrasing.domain.slots[fact.slot]
+    if slot.visible and fact.value and all(is_adjective(slot, value) for value in word_values(fact.value)):
+        return "fact.look"
+    return phrasing.rule_for("fact", fact.slot) if fact.value is not None else ""

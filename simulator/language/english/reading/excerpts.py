@@ -140,6 +140,8 @@ class EnglishExcerpts:
         """The mention from its determiner to its noun."""
         reading = self.reading
         for phrase in phrases_of(reading):
+            if reading.words[phrase.start : phrase.start + 2] in (("both", "the"), ("both", "that")):  # ... and another
+                phrase.start += 1
             if (phrase.determiner or phrase.tight or phrase.pronoun) and _within(
                 reading, phrase, [found_span(mention)]
             ):

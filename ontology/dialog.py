@@ -157,6 +157,11 @@ class Dialog(Record):
     needs: tuple[Need, ...] = ()
     goals: tuple[Goal, ...]
     turns: tuple[Turn, ...] = Field(min_length=1)
+    twin_of: int | None = Field(
+        None,
+        description="The dialog that this repeats in a slightly changed scene, where its last turn has another answer.",
+        exclude_if=lambda original: original is None,
+    )
 
     @property
     def views(self) -> tuple[str, ...]:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import pipeline
 from paraphrase_ui.storage.store import Paraphrase
+from paraphrase_ui.study.choices import OTHER
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING
-from paraphrase_ui.study.verification import Reading
+from paraphrase_ui.study.verification import Reading, put_choices
 from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.collected.paraphrases import open_store
 from scenetalk.corpus.collected.study import materials_of, study_folder
@@ -92,12 +93,19 @@ def drafts(utterance):
         yield f"Okay, bear with me while I think aloud for a moment. {before} frankly speaking {after}"
 
 
-def right_reading(utterance):
-    return Reading(unclear=True) if utterance.ambiguous_mention else Reading(objects=utterance.objects)
+def right_reading(material, number):
+    said = material.lines[number].utterance
+    objects = () if said.ambiguous_mention else said.objects
+    answers = {
+        key: min(choice.right[subject]) for key, choice, subject in put_choices(material.choices[number], objects)
+    }
+    return Reading(objects=objects, unclear=bool(said.ambiguous_mention), answers=answers)
 
 
-def wrong_reading(utterance):
-    return Reading(objects=utterance.objects) if utterance.ambiguous_mention else Reading(unclear=True)
+def wrong_reading(material, number):
+    """Of the act."""
+    right = right_reading(material, number)
+    return right.model_copy(update={"answers": right.answers | {"0": OTHER}})
 
 
 class Reply(NamedTuple):

@@ -11,10 +11,11 @@ from paraphrase_ui.questions.rules import Response
 from paraphrase_ui.site.app import create_app
 from paraphrase_ui.site.content import default_files, read_content
 from paraphrase_ui.site.context import Site
+from paraphrase_ui.storage.proofs import Proof
 from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.study.plan import REWORDING
 from paraphrase_ui.study.status import study_status
-from paraphrase_ui.study.verification import questions
+from paraphrase_ui.study.verification import asked_lines
 from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.collected.study import study_folder
 
@@ -44,16 +45,19 @@ class Study:
     def lease(self, person):
         return self.work.lease(person, LEASE)
 
-    def paraphrase(self, dialog_id, words, route="site"):
+    def paraphrase(self, dialog_id, words, route="site", flags=()):
         dialog = self.work.materials(dialog_id).dialog
         texts = ((words, words),) * len(dialog.turns)
-        return Paraphrase(key=dialog_key(dialog), dialog=dialog_id, source="human", route=route, texts=texts)
+        proofs = {line: Proof(None if line in flags else 2, None, {}) for line in range(2 * len(texts))}
+        return Paraphrase(
+            key=dialog_key(dialog), dialog=dialog_id, source="human", route=route, texts=texts, proofs=proofs
+        )
 
     def write(self, person, task=None, flags=(), words=None):
         task, words = task or self.lease(person), words or person.worker
         self.now += 240
         if task.round == "reword":
-            self.work.store_rewording(task, self.paraphrase(task.dialog, words), dict(flags))
+            self.work.store_rewording(task, self.paraphrase(task.dialog, words, flags=flags), dict(flags))
         else:
             passage = self.work.passage(task)
             asked = tuple(
@@ -65,17 +69,20 @@ class Study:
             self.work.store_questions(task, passage.model_copy(update={"questions": asked}))
         return self.work.task(task.id)
 
-    def verify(self, person, wrong=0, task=None):
-        """The first `wrong` lines or questions disagree."""
+    def verify(self, person, wrong=0, task=None, templates=0):
+        """The first `wrong` lines or questions disagree, and `templates` of them in the template's words too."""
         task = task or self.lease(person)
         if task.round == "verify":
             material = self.work.materials(task.dialog)
-            asked = questions(material, self.work.store.written(task.paraphrase).texts)
-            readings = {
-                number: (wrong_reading if place < wrong else right_reading)(material.lines[number].utterance)
-                for place, number in enumerate(asked)
-            }
-            self.work.store_readings(task, readings)
+
+            def read(numbers, misread):
+                return {
+                    n: (wrong_reading if i < misread else right_reading)(material, n) for i, n in enumerate(numbers)
+                }
+
+            texts = self.work.store.written(task.paraphrase).texts
+            self.work.store_readings(task, read(asked_lines(material, texts), wrong))
+            self.work.store_second_look(task, read(self.work.second_look(task), templates))
         else:
             responses = {
                 each.kind: Response(text=each.text, paraphrase="So?", answers=() if place < wrong else each.answers)

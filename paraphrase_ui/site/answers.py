@@ -12,7 +12,7 @@ from paraphrase_ui.storage.store import Paraphrase
 from paraphrase_ui.study.materials import Material
 from paraphrase_ui.study.plan import Round
 from paraphrase_ui.study.rewording import RewordingWork
-from paraphrase_ui.study.verification import Reading, questions
+from paraphrase_ui.study.verification import Reading, asked_lines, is_complete
 from paraphrase_ui.study.work import AlreadyWritten, Lease
 from paraphrase_ui.tasks import dialog_key
 from paraphrase_ui.text.characters import has_invisible_characters
@@ -32,6 +32,7 @@ class Rewording(Record):
 
 class Readings(Record):
     readings: dict[int, Reading]
+    second_look: bool = Field(False, description="They are of the template's lines.")
 
 
 @pages.get(f"{ROUND}/tasks/<task_id>/pictures/<int:number>")
@@ -105,11 +106,12 @@ def _store_rewording(task: Lease, material: Material) -> None:
 
 
 def _store_readings(task: Lease, material: Material) -> None:
-    readings = body(Readings).readings
-    if sorted(readings) != questions(material, work_of(RewordingWork).store.written(task.paraphrase or "").texts):
+    work, sent = work_of(RewordingWork), body(Readings)
+    texts = work.store.written(task.paraphrase or "").texts
+    asked = work.second_look(task) if sent.second_look else asked_lines(material, texts)
+    if not asked or sorted(sent.readings) != asked:
         abort(400, "Please answer each line that is asked about, and no other.")
-    present = {seen.id for view in material.views.values() for seen in view.objects}
-    for number, reading in readings.items():
-        if not (reading.objects or reading.unclear) or not present.issuperset(reading.objects):
-            abort(400, f"Line {number + 1}: choose items in the picture, or say that you cannot tell.")
-    work_of(RewordingWork).store_readings(task, readings)
+    for number, reading in sent.readings.items():
+        if not is_complete(reading, material, number):
+            abort(400, f"Line {number + 1}: answer each of its questions, or say that it makes no sense.")
+    (work.store_second_look if sent.second_look else work.store_readings)(task, sent.readings)

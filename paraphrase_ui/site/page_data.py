@@ -1,4 +1,4 @@
-"""What a task's page is told. A verifier's data is built from the pictures and the new text, and holds no label."""
+"""What a task's page is told. Nothing in a verifier's data says which object or option is the label."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -14,7 +14,7 @@ from paraphrase_ui.checker import Verdict
 from paraphrase_ui.site.context import MOST_CHARACTERS
 from paraphrase_ui.storage.store import Texts, by_line
 from paraphrase_ui.study.materials import Material
-from paraphrase_ui.study.verification import questions
+from paraphrase_ui.study.verification import asked_lines
 
 ROWS_A_STRIP = 2
 
@@ -44,13 +44,23 @@ def rewording_data(material: Material) -> PageData:
     return {"views": _views(material), "lines": lines, "most_characters": MOST_CHARACTERS}
 
 
-def verification_data(material: Material, texts: Texts) -> PageData:
-    asked = questions(material, texts)
+def verification_data(material: Material, texts: Texts, second_look: list[int]) -> PageData:
+    """A second look shows the template's words, and asks about those lines alone."""
+    asked = second_look or asked_lines(material, texts)
     lines = [
-        {"speaker": line.speaker, "view": line.view, "text": text or line.utterance.text, "asked": number in asked}
-        for number, (line, text) in enumerate(zip(material.lines, by_line(texts), strict=True))
+        {
+            "speaker": line.speaker,
+            "view": line.view,
+            "text": text if text and not second_look else line.utterance.text,
+            "asked": number in asked,
+            "points": bool(line.utterance.objects),
+            "choices": [{"prompt": each.prompt, "about": each.about, "options": each.options} for each in choices],
+        }
+        for number, (line, text, choices) in enumerate(
+            zip(material.lines, by_line(texts), material.choices, strict=True)
+        )
     ]
-    return {"views": _views(material), "lines": lines}
+    return {"views": _views(material), "lines": lines, "second_look": bool(second_look)}
 
 
 def verdict_data(verdict: Verdict) -> PageData:

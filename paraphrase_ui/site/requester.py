@@ -2,55 +2,26 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Conflict
 
-from ontology.view import Box
 from paraphrase_ui.questions.sets import QuestionSet, Reply
 from paraphrase_ui.questions.work import QuestionWork
 from paraphrase_ui.site.answers import send_picture
 from paraphrase_ui.site.context import site, work_of
-from paraphrase_ui.storage.states import State
-from paraphrase_ui.storage.store import Verification, by_line
+from paraphrase_ui.site.reviews import Review, reviews_of
 from paraphrase_ui.study.ledger import Decision, Participant
-from paraphrase_ui.study.materials import Material, NumberedUtterance
 from paraphrase_ui.study.payments import due_lists
 from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.status import study_status
-from paraphrase_ui.study.verification import Reading
 from paraphrase_ui.study.work import DecisionRefused, Lease, Writing
 
-FLAGGED_SHOWN = 20
+DIALOGS_SHOWN = 20
 
 pages = Blueprint("requester", __name__, url_prefix="/requester")
-
-
-class Evidence(NamedTuple):
-    picture: int
-    size: tuple[int, int]
-    labelled: list[Box]
-    chosen: list[Box]
-
-
-class ReviewedLine(NamedTuple):
-    speaker: str
-    original: str
-    text: str | None
-    flag: str | None
-    problems: tuple[str, ...]
-    reading: str  # what a verifier who misread it chose
-    evidence: Evidence | None
-
-
-@dataclass(frozen=True)
-class Review:
-    task: Lease
-    state: State
-    verification: Verification | None
-    lines: list[ReviewedLine]
 
 
 class QuestionReview(NamedTuple):
@@ -78,8 +49,9 @@ def overview() -> str:
     return render_template(
         "overview.html",
         status=status,
-        flagged=_reviews(flagged[:FLAGGED_SHOWN], writings),
+        flagged=_reviews(flagged[:DIALOGS_SHOWN], writings),
         flagged_count=len(flagged),
+        doubted=work.doubted_writers() if isinstance(work, RewordingWork) else (),
         questions=work.sets.figures() if isinstance(work, QuestionWork) else None,
         due=list(due_lists(status.workers)),
     )
@@ -108,10 +80,67 @@ def decide_on_dialog(task_id: str, decision: Decision) -> ResponseReturnValue:
     return _decide(_participant(task.participant), task, decision, f"dialog-{task.dialog}")
 
 
-@pages.get("/tasks/<task_id>/pictures/<int:number>")
-def picture(task_id: str, number: int) -> Response:
-    task = site().work.task(task_id) or abort(404)
-    return send_picture(site().work.materials(task.dialog), number)
+@pages.get("/writers/<writer_id>")
+def writer(writer_id: str) -> str:
+    """What failed, then what that holds back, then what has been decided on."""
+    work = work_of(RewordingWork)
+    found = next((each for each in work.doubted_writers() if each.id == writer_id), None) or abort(404)
+    rows = work.store.execute(
+        """SELECT id FROM paraphrase_states WHERE writer = :writer AND state != 'replaced'
+        ORDER BY state != 'pruned', state != 'held', decision IS NULL, position""",
+        writer=writer_id,
+    )
+    start = max(request.args.get("start", 0, type=int), 0)
+    tasks = {task.paraphrase: task for task in work.all_tasks() if task.round == "reword"}
+    subjects = [(id_, tasks.get(id_)) for (id_,) in rows[start : start + DIALOGS_SHOWN]]
+    return render_template(
+        "writer.html",
+        writer=found,
+        reviews=reviews_of(work, subjects, work.writings()),
+        rejected={each.id for each in work.ledger.participants() if each.decision == "rejected"},
+        next_start=start + DIALOGS_SHOWN if start + DIALOGS_SHOWN < len(rows) else None,
+    )
+
+
+@pages.post("/writers/<writer_id>")
+def release(writer_id: str) -> ResponseReturnValue:
+    work = work_of(RewordingWork)
+    if all(each.id != writer_id for each in work.doubted_writers()):
+        abort(404)
+    work.release(writer_id, request.form.get("undo", type=int))
+    return redirect(url_for("requester.writer", writer_id=writer_id), 303)
+
+
+@pages.post("/imports/<paraphrase_id>/<any(approved, rejected, overruled):decision>")
+def decide_on_import(paraphrase_id: str, decision: Decision) -> ResponseReturnValue:
+    dialog = _dialog_of(paraphrase_id)
+    work_of(RewordingWork).decide_on_import(paraphrase_id, decision, "undo" in request.form)
+    return redirect(_back(None, f"dialog-{dialog}"), 303)
+
+
+@pages.get("/paraphrases/<paraphrase_id>/pictures/<int:number>")
+def picture(paraphrase_id: str, number: int) -> Response:
+    return send_picture(site().work.materials(_dialog_of(paraphrase_id)), number)
+
+
+@pages.errorhandler(DecisionRefused)
+def explain(refusal: DecisionRefused) -> ResponseReturnValue:
+    return render_template("error.html", error=Conflict(str(refusal))), Conflict.code
+
+
+def _dialog_of(paraphrase_id: str) -> int:
+    rows = site().work.store.execute("SELECT dialog FROM paraphrases WHERE id = :id", id=paraphrase_id)
+    return int(rows[0]["dialog"]) if rows else abort(404)
+
+
+def _back(worker: Participant | None, anchor: str) -> str:
+    """The page that the form was on: the overview, the worker's, or that of the writer whom it names."""
+    page = request.form.get("page", "overview")
+    if page == "worker" and worker:
+        return url_for("requester.worker", participant_id=worker.id, _anchor=anchor)
+    if page in ("overview", "worker"):
+        return url_for("requester.overview", _anchor=anchor)
+    return url_for("requester.writer", writer_id=page, _anchor=anchor)
 
 
 def _participant(participant_id: int) -> Participant:
@@ -121,18 +150,12 @@ def _participant(participant_id: int) -> Participant:
 def _decide(worker: Participant, subject: Participant | Lease, decision: Decision, anchor: str) -> ResponseReturnValue:
     """An undo names the decision that it is for, so a double click does not undo the one before as well."""
     work, undo = site().work, "undo" in request.form
-    if request.form.get("page") == "worker":
-        back = url_for("requester.worker", participant_id=worker.id, _anchor=anchor)
-    else:
-        back = url_for("requester.overview", _anchor=anchor)
+    back = _back(worker, anchor)
     needs_confirming = decision == "rejected" and not undo and "confirmed" not in request.form
     if needs_confirming and (paid := work.ledger.payments()[worker.id]):
         dialog = subject.dialog if isinstance(subject, Lease) else None
         return render_template("confirm.html", worker=worker, dialog=dialog, paid=paid, back=back)
-    try:
-        work.decide(subject, decision, undo)
-    except DecisionRefused as refusal:
-        abort(409, str(refusal))
+    work.decide(subject, decision, undo)
     return redirect(back, 303)
 
 
@@ -144,54 +167,5 @@ def _review_questions(task: Lease) -> QuestionReview:
 
 
 def _reviews(tasks: list[Lease], writings: Mapping[str, Writing]) -> list[Review]:
-    verifications = site().work.store.verifications() if tasks else {}
-    return [_review(task, writings[task.paraphrase or ""], verifications) for task in tasks]
-
-
-def _review(task: Lease, writing: Writing, verifications: Mapping[str, Verification]) -> Review:
-    work, paraphrase_id = work_of(RewordingWork), task.paraphrase or ""
-    material = work.materials(task.dialog)
-    verification = verifications.get(task.id if task.round == "verify" else writing.verification or "")
-    readings, misread = (work.readings(verification.id), verification.misread) if verification else ({}, ())
-    texts = by_line(work.store.written(paraphrase_id).texts)
-    lines = []
-    for number, (line, text) in enumerate(zip(material.lines, texts, strict=True)):
-        problems = material.check(line, text or "").problems if number in task.flags else ()
-        reading = readings.get(number) if number in misread else None
-        lines.append(
-            ReviewedLine(
-                speaker=line.speaker,
-                original=line.utterance.text,
-                text=text,
-                flag=task.flags.get(number),
-                problems=problems,
-                reading=_misreading(material, line, reading) if reading else "",
-                evidence=_evidence(material, line, reading or Reading()) if reading or problems else None,
-            )
-        )
-    return Review(task, writing.state, verification, lines)
-
-
-def _evidence(material: Material, line: NumberedUtterance, reading: Reading) -> Evidence | None:
-    view, unclear = material.views[line.view], line.utterance.ambiguous_mention
-    meant = {*line.utterance.objects, *(unclear.candidates if unclear else ())}
-    if not meant or view.id not in material.pictures:
-        return None
-    return Evidence(
-        picture=list(material.views).index(view.id),
-        size=view.frame_size,
-        labelled=[seen.box for seen in view.objects if seen.id in meant],
-        chosen=[seen.box for seen in view.objects if seen.id in reading.objects],
-    )
-
-
-def _misreading(material: Material, line: NumberedUtterance, reading: Reading) -> str:
-    utterance, domain = line.utterance, material.domain
-    items = {seen.id: seen.item for view in material.views.values() for seen in view.objects}
-
-    def named(objects: tuple[int, ...]) -> str:
-        return ", ".join(f"{domain.items[items[each]].attributes[domain.noun]} {each}" for each in objects)
-
-    given = "could not tell" if reading.unclear else f"chose {named(reading.objects)}"
-    label = "ambiguous" if utterance.ambiguous_mention else named(utterance.objects)
-    return f"The verifier {given}. The label is {label}."
+    subjects = [(task.paraphrase or "", task) for task in tasks]
+    return reviews_of(work_of(RewordingWork), subjects, writings) if tasks else []

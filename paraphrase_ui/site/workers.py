@@ -8,11 +8,12 @@ from typing import NamedTuple
 from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from paraphrase_ui.site.context import ROUND, sign_in, signed_in, site
+from paraphrase_ui.site.context import ROUND, sign_in, signed_in, site, work_of
 from paraphrase_ui.site.page_data import PageData, rewording_data, verification_data
 from paraphrase_ui.site.questions import question_data
 from paraphrase_ui.study.ledger import Participant
 from paraphrase_ui.study.plan import Round, price
+from paraphrase_ui.study.rewording import RewordingWork
 from paraphrase_ui.study.work import Lease
 
 PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")  # ids end up in payment lists and spreadsheets
@@ -178,7 +179,8 @@ def _page_data(task: Lease) -> PageData:
     if task.round == "reword":
         return rewording_data(work.materials(task.dialog))
     if task.round == "verify":
-        return verification_data(work.materials(task.dialog), work.store.written(task.paraphrase or "").texts)
+        texts = work.store.written(task.paraphrase or "").texts
+        return verification_data(work.materials(task.dialog), texts, work_of(RewordingWork).second_look(task))
     return question_data(task)
 
 

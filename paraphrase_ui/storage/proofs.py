@@ -11,6 +11,13 @@ class Proof(NamedTuple):
     reader: str | None  # the model that recovered its labels from the text alone
     spans: dict[str, list[Span | None]]  # by the utterance's field
 
+    def fits(self, original: Utterance, text: str) -> bool:
+        return all(
+            len(spans) == len(getattr(original, name, ()))
+            and all(0 <= start <= end <= len(text) for start, end in filter(None, spans))
+            for name, spans in self.spans.items()
+        )
+
     def relabelled(self, original: Utterance, text: str) -> Utterance:
         labels = {
             name: tuple(

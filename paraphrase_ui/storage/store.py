@@ -61,7 +61,8 @@ class Verification(NamedTuple):
     agreed: int
     asked: int  # lines, or questions
     passed: bool  # by the latest plan's thresholds
-    misread: tuple[int, ...] = ()  # lines: turn * 2, plus 1 for the assistant's
+    misread: tuple[int, ...] = ()  # the lines that go back to the template's words
+    excused: int = 0  # of those asked, the lines that were misread in the template's words as well
 
 
 class Store:
@@ -77,10 +78,12 @@ class Store:
         with self.transaction():
             added = self.execute(
                 """INSERT OR IGNORE INTO paraphrases
-                VALUES (:id, :key, :dialog, :source, :route, :model, :whole, :corrects, :texts) RETURNING id""",
+                VALUES (:id, :key, :dialog, :source, :route, :model, :whole, :corrects, :texts,
+                    coalesce((SELECT writer FROM paraphrases WHERE id = :corrects), :writer)) RETURNING id""",
                 **row,
                 whole=all(None not in turn for turn in paraphrase.texts),
                 corrects=corrects,
+                writer=self._pen_name(worker or "", row["id"]) if paraphrase.source == "human" else None,
             )
             for line, proof in paraphrase.proofs.items():
                 self.execute(
@@ -94,18 +97,31 @@ class Store:
                 self.execute("INSERT OR IGNORE INTO authors VALUES (:id, :worker)", id=paraphrase.id, worker=worker)
         return bool(added)
 
+    def _pen_name(self, author: str, paraphrase_id: str) -> str:
+        """An imported name follows its route, and all who have none are one writer."""
+        rows = self.execute(
+            """INSERT INTO pen_names VALUES (:worker, 'writer of ' || :id)
+            ON CONFLICT DO UPDATE SET writer = writer RETURNING writer""",
+            worker=author.split(":", 1)[-1],
+            id=paraphrase_id,
+        )
+        return str(rows[0]["writer"])
+
     def usable(self, key: str, unread: bool = False) -> list[Paraphrase]:
         """Best first: verified, then other people's, then a model's; of equals, the earliest or its correction.
 
         Each lacks the lines that may not be used. `unread` admits a model's lines that no blind reader has confirmed.
         """
+        return [paraphrase for _, paraphrase in self.usable_rows(key, unread)]
+
+    def usable_rows(self, key: str, unread: bool) -> Iterator[tuple[sqlite3.Row, Paraphrase]]:
+        """With each one's row of `paraphrase_states`."""
         rows = self.execute(
-            f"""SELECT * FROM paraphrase_states AS this WHERE key = :key AND state IN {USABLE}
+            f"""SELECT * FROM paraphrase_states AS this WHERE key = :key AND (state IN {USABLE} OR state = 'review')
             ORDER BY source = 'model', state != 'verified',
                 coalesce((SELECT rowid FROM paraphrases WHERE id = this.corrects), position), position""",
             key=key,
         )
-        found = []
         for row in rows:
             whole = self._paraphrase(row)
             lines = [
@@ -113,8 +129,7 @@ class Store:
                 for line, text in enumerate(by_line(whole.texts))
             ]
             if any(lines):
-                found.append(whole.model_copy(update={"texts": _by_turn(lines)}))
-        return found
+                yield row, whole.model_copy(update={"texts": _by_turn(lines)})
 
     def written(self, paraphrase_id: str) -> Paraphrase:
         """As its author wrote it, whatever became of it."""
@@ -128,7 +143,7 @@ class Store:
             proofs={line: Proof(checker, reader, orjson.loads(spans)) for line, checker, reader, spans in rows},
         )
 
-    def mark(self, subject: str, **marks: bool | str | None) -> None:
+    def mark(self, subject: str, **marks: int | str | None) -> None:
         """Sets these columns of `marks`, and leaves the others."""
         self.execute(
             f"""INSERT INTO marks (id, {", ".join(marks)}) VALUES (:id, {", ".join(f":{name}" for name in marks)})
@@ -140,7 +155,8 @@ class Store:
     def put_verification(self, verification: Verification) -> None:
         """One that is judged again keeps its place."""
         self.execute(
-            """INSERT INTO verifications VALUES (:id, :subject, :agreed, :asked, :passed, :misread)
+            """INSERT INTO verifications VALUES (:id, :subject, :agreed, :asked, :passed, :misread, :excused,
+                (SELECT writer FROM paraphrases WHERE id = :subject))
             ON CONFLICT DO UPDATE SET agreed = :agreed, passed = :passed""",
             **verification._asdict() | {"misread": orjson.dumps(verification.misread).decode()},
         )
@@ -148,7 +164,7 @@ class Store:
     def verifications(self) -> dict[str, Verification]:
         return {
             row["id"]: Verification(*row)._replace(misread=tuple(orjson.loads(row["misread"])))
-            for row in self.execute("SELECT * FROM verifications")
+            for row in self.execute(f"SELECT {', '.join(Verification._fields)} FROM verifications")
         }
 
     def execute(self, statement: str, /, **parameters: object) -> list[sqlite3.Row]:

@@ -137,20 +137,24 @@ class Ledger:
         statement = "UPDATE participants SET ending = :ending WHERE id = :id AND ending IS NULL"
         self.store.execute(statement, id=participant_id, ending=ending)
 
-    def record_decision(self, participant_id: int, task_id: str | None, decision: Decision) -> None:
+    def record_decision(
+        self, participant_id: int | None, task_id: str | None, decision: Decision, up_to: int | None = None
+    ) -> None:
         self.store.execute(
-            "INSERT INTO decisions (participant, task, decision, made) VALUES (:id, :task, :decision, :now)",
+            """INSERT INTO decisions (participant, task, decision, made, up_to)
+            VALUES (:id, :task, :decision, :now, :up_to)""",
+            up_to=up_to,
             id=participant_id,
             task=task_id,
             decision=decision,
             now=self.clock(),
         )
 
-    def record_undo(self, participant_id: int, task_id: str | None) -> None:
+    def record_undo(self, participant_id: int | None, task_id: str | None) -> None:
         """The decision before the latest holds again."""
         self.store.execute(
             """UPDATE decisions SET undone = :now
-            WHERE id = (SELECT max(id) FROM decisions WHERE participant = :id AND task IS :task AND undone IS NULL)""",
+            WHERE id = (SELECT max(id) FROM decisions WHERE participant IS :id AND task IS :task AND undone IS NULL)""",
             id=participant_id,
             task=task_id,
             now=self.clock(),

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from ontology.dialog import Dialog, Speaker, Utterance
 from ontology.domain import Domain
+from ontology.streams import stream
 from ontology.view import View
 from paraphrase_ui.checker import Checker, Verdict
+from paraphrase_ui.study.choices import Choice, choices_of
 
 
 class NumberedUtterance(NamedTuple):
@@ -32,6 +34,12 @@ class Material:
     @cached_property
     def lines(self) -> tuple[NumberedUtterance, ...]:
         return tuple(self._lines())
+
+    @cached_property
+    def choices(self) -> tuple[tuple[Choice, ...], ...]:
+        """By line. They are the same whoever reworded it."""
+        turns, rng = self.dialog.turns, stream(self.dialog.id, "decoys")
+        return tuple(tuple(choices_of(turns[line.turn], line.speaker, self.domain, rng)) for line in self.lines)
 
     def check(self, line: NumberedUtterance, text: str) -> Verdict:
         return self._checker.check(line.turn, line.speaker, text)

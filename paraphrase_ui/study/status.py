@@ -25,7 +25,7 @@ Standing = Literal[
     "approved",
     "rejected",
 ]
-Hold = Literal["an open flag", "a rejected dialog", "low agreement"]
+Hold = Literal["an open flag", "a rejected dialog", "low agreement", "held dialogs"]
 
 
 class Agreement(Record):
@@ -116,6 +116,7 @@ def _evidence(
         return None
     if task.round in WRITING_ROUNDS:
         found, excused = verifications.get(writing.verification or ""), writing.decision == "overruled"
+        found = found and found._replace(asked=found.asked - found.excused)
     else:
         found, excused = verifications.get(task.id), writing.state == "rejected"
     return None if found and excused and found.agreed < least_agreement * found.asked else found
@@ -176,7 +177,9 @@ def _hold(written: Sequence[State], agreement: Agreement, least_agreement: float
         return "an open flag"
     if "rejected" in written:
         return "a rejected dialog"
-    return "low agreement" if agreement.asked and agreement.agreed / agreement.asked < least_agreement else None
+    if agreement.asked and agreement.agreed / agreement.asked < least_agreement:
+        return "low agreement"
+    return "held dialogs" if "held" in written else None
 
 
 def _standing(person: Participant, held: bool, in_time: bool) -> Standing:

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from pydantic import Json
 
 from ontology.records import Record
-from paraphrase_ui.storage.states import State, dialog_progress
+from paraphrase_ui.storage.states import TESTABLE, State, dialog_progress
 from paraphrase_ui.study.ledger import Decision, Ledger, Participant
 from paraphrase_ui.study.materials import Materials
 from paraphrase_ui.study.plan import WRITING_ROUNDS, Job, Plan, Queued, Round, Rules
@@ -92,7 +92,7 @@ class Work(ABC):
         """The `dialog` to hand out and, in the second round, its `paraphrase`. Nobody sees a dialog twice."""
         first = round_ in WRITING_ROUNDS
         by_another = f"""(
-            SELECT id FROM {self.view} AS written WHERE dialog = queue.dialog AND planned AND state = 'accepted'
+            SELECT id FROM {self.view} AS written WHERE dialog = queue.dialog AND planned AND {TESTABLE}
             AND :worker NOT IN (  -- an imported name follows its route
                 SELECT substr(worker, instr(worker, ':') + 1) FROM authors WHERE paraphrase = written.id)
             ORDER BY +position)"""
@@ -159,9 +159,13 @@ class Work(ABC):
             raise DecisionRefused("This task wrote nothing. Decide on its worker instead.")
         if worker.decision == "rejected":
             raise DecisionRefused("Its writer is rejected, which sets aside all of their work. Undo that first.")
-        if decision == "overruled" and task.decision != decision:
+        if task.decision != decision:
+            self._check_overruling(task.paraphrase or "", decision)
+
+    def _check_overruling(self, writing_id: str, decision: Decision) -> None:
+        if decision == "overruled":
             statement = f"SELECT 1 FROM {self.view} WHERE id = :id AND struck != '[]'"
-            if not self.store.execute(statement, id=task.paraphrase):
+            if not self.store.execute(statement, id=writing_id):
                 raise DecisionRefused("No verifier misread a line of this dialog, so there is nothing to overrule.")
 
     def _close(self, task: Lease, **answer: str) -> bool:

@@ -67,6 +67,11 @@ def is_empty(folder: Path, but: Collection[str] = ()) -> bool:
     return all(name in but or _CLUTTER.fullmatch(name) or _SCRATCH.fullmatch(name) for name in names)
 
 
+def is_clutter(path: Path) -> bool:
+    """Whether it is, or lies in, something that a file manager left. `path` is relative."""
+    return any(_CLUTTER.fullmatch(name) for name in path.parts)
+
+
 def claim_folder(path: Path, kind: str) -> None:
     """Take a folder whose files are guarded in some other way. It must be new, empty, or of this kind already."""
     _refuse_other_folder(path, kind)

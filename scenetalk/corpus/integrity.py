@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from scenetalk.corpus.files import file_hash
+from scenetalk.corpus.files import file_hash, is_clutter
 from scenetalk.corpus.manifest import (
     GENERATED_FOLDERS,
     MANIFEST,
@@ -84,7 +84,7 @@ def _stray_files(corpus: Corpus) -> Iterator[str]:
     for folder in GENERATED_FOLDERS:
         for path in sorted((corpus.path / folder).rglob("[!.]*")):  # file managers leave hidden files everywhere
             name = path.relative_to(corpus.path).as_posix()
-            if path.is_file() and name not in corpus.manifest.files:
+            if path.is_file() and name not in corpus.manifest.files and not is_clutter(Path(name)):
                 yield f"{name}: is not part of the corpus"
 
 

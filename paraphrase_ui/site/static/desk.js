@@ -83,7 +83,7 @@ export async function submit(answer, draft) {
 }
 
 byId("stop")?.addEventListener("submit", (event) => {
-  const begun = document.querySelector(".state:not(:empty)");
+  const begun = task.second_look || document.querySelector(".state:not(:empty)");
   if (begun && !confirm("This conversation is not submitted. Stop, and lose your work on it?")) event.preventDefault();
 });
 

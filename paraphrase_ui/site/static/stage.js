@@ -123,6 +123,12 @@ export class Stage {
     byId("closeups").replaceChildren(...(figures.length ? figures : [element("p", "", otherwise)]));
   }
 
+  // A small picture of an object, from the latest view that shows it.
+  thumbnail(id) {
+    const view = this.reachable.findLast((each) => find(each, id));
+    return view ? closeup(view, id, "target") : "";
+  }
+
   look(zoom, { x, y }) {
     this.zoom = clamp(zoom, 1, MOST_ZOOM);
     const [width, height] = [this.view.width / this.zoom, this.view.height / this.zoom];

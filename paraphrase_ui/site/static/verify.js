@@ -1,5 +1,6 @@
 // The verification page. Lines appear one by one, since a later line often gives an earlier one away.
 
+import { choiceRows, firstOpen, putChoices } from "./choices.js";
 import { byId, makeRows, showProgress, submit, task } from "./desk.js";
 import { Draft } from "./draft.js";
 import { Stage, centre } from "./stage.js";
@@ -10,14 +11,19 @@ const stage = new Stage(pick);
 const rows = makeRows();
 const part = (number, selector) => rows[number].querySelector(selector);
 const asked = task.lines.flatMap((line, number) => (line.asked ? [number] : []));
-const draft = new Draft(task.address, task.lines.map(() => ({ objects: [], unclear: false, reached: false })), paint);
+const blank = () => ({ objects: [], unclear: false, nonsense: false, answers: {}, reached: false });
+const draft = new Draft(task.address + (task.second_look ? "/again" : ""), task.lines.map(blank), paint);
 let cursor = null; // the object that the arrow keys have reached
 
 const reading = () => draft.entries[draft.current];
-const isDone = (number) => draft.entries[number].unclear || draft.entries[number].objects.length > 0;
+const put = (number) => putChoices(task.lines[number].choices, draft.entries[number].objects);
+const openChoice = (number) => firstOpen(put(number), draft.entries[number].answers);
+const isPointedOut = (number) => !task.lines[number].points || draft.entries[number].unclear || draft.entries[number].objects.length > 0;
+const isDone = (number) => draft.entries[number].nonsense || (isPointedOut(number) && !openChoice(number));
+const canPoint = () => task.lines[draft.current].points && !reading().nonsense;
 const items = (count) => `${count} item${count === 1 ? "" : "s"}`;
 const previous = () => asked[asked.indexOf(draft.current) - 1];
-const chosenBefore = () => draft.entries[previous()]?.objects ?? [];
+const chosenBefore = () => draft.entries[asked.findLast((number) => number < draft.current && task.lines[number].points)]?.objects ?? [];
 
 function paint() {
   const reached = draft.entries.findLastIndex((entry) => entry.reached);
@@ -27,14 +33,20 @@ function paint() {
     row.classList.remove("refused");
   });
   for (const number of asked) {
-    const { objects, unclear } = draft.entries[number];
-    part(number, ".state").textContent = unclear ? "can't tell" : objects.length ? items(objects.length) : "";
+    const { objects, unclear, nonsense } = draft.entries[number];
+    const pointed = unclear ? "can't tell" : objects.length ? items(objects.length) : "";
+    part(number, ".state").textContent = nonsense ? "no sense" : pointed || (isDone(number) ? "done" : "");
+    rows[number].classList.toggle("unfinished", !isDone(number));
   }
-  const [number, { objects, unclear }] = [draft.current, reading()];
+  const [number, { objects, unclear, nonsense }] = [draft.current, reading()];
   part(number, ".ask").textContent = objects.length
     ? `${items(objects.length)} chosen. Click any others that this line is about.`
     : unclear ? "You can't tell which." : "Click the item or items that this line is about.";
+  part(number, ".pointing").hidden = !canPoint();
+  part(number, ".pointing").classList.toggle("open", canPoint() && !isPointedOut(number));
+  part(number, ".choices").replaceChildren(...(nonsense || !isPointedOut(number) ? [] : choiceRows(put(number), reading(), stage, choose)));
   part(number, ".unclear").setAttribute("aria-pressed", unclear);
+  part(number, ".nonsense").setAttribute("aria-pressed", nonsense);
   part(number, ".same").disabled = chosenBefore().length === 0;
   part(number, ".next").classList.toggle("primary", isDone(number));
   stage.mark([...objects.map((id) => ({ id, tone: "target" })), { id: cursor, tone: "cursor" }]);
@@ -43,10 +55,29 @@ function paint() {
   showProgress(asked.filter(isDone).length, asked.length);
 }
 
-function answer(objects, unclear) {
-  draft.change(draft.current, { objects, unclear });
+// As much of the open question as there is room for. The line's text sticks above it, and must not hide its start.
+function reveal() {
+  part(draft.current, ".next").scrollIntoView({ block: "nearest" });
+  const [text, question] = [".original", ".pointing.open, .choice"].map((each) => part(draft.current, each)?.getBoundingClientRect());
+  if (question) byId("lines").scrollBy(0, Math.min(question.top - text.bottom, 0));
+}
+
+function change(changes) {
+  draft.change(draft.current, changes);
+  reveal();
   stage.node.focus({ preventScroll: true });
 }
+
+function choose(key, option) {
+  change({ answers: { ...reading().answers, [key]: option } });
+}
+
+function chooseByDigit(digit) {
+  part(draft.current, `.options button:nth-child(${digit || 10})`)?.click();
+}
+
+const answer = (objects, unclear) => canPoint() && change({ objects, unclear });
+const sayNonsense = () => change({ nonsense: !reading().nonsense });
 
 function pick(id) {
   const { objects } = reading();
@@ -61,7 +92,7 @@ function open(number) {
   cursor = null;
   stage.enter(task.lines[number].view);
   draft.change(number, { reached: true });
-  rows[number].scrollIntoView({ block: "nearest" });
+  reveal();
   stage.node.focus({ preventScroll: true });
 }
 
@@ -91,6 +122,7 @@ task.lines.forEach((line, number) => {
   part(number, ".said").textContent = part(number, ".original").textContent = line.text;
   Object.assign(part(number, ".summary"), { disabled: !line.asked, onclick: () => open(number) });
   part(number, ".unclear").onclick = sayUnclear;
+  part(number, ".nonsense").onclick = sayNonsense;
   part(number, ".same").onclick = saySame;
   part(number, ".next").onclick = advance;
 });
@@ -100,6 +132,8 @@ const KEYS = {
   " ": () => cursor !== null && pick(cursor),
   u: sayUnclear,
   s: saySame,
+  n: sayNonsense,
+  ...Object.fromEntries([...Array(10).keys()].map((digit) => [digit, () => chooseByDigit(digit)])),
   b: () => previous() !== undefined && open(previous()),
   z: () => stage.toggleZoom(),
   v: () => stage.showOtherView(),
@@ -116,10 +150,16 @@ addEventListener("keydown", (event) => {
   }
 });
 
+// Answers about items that were let go again are not sent.
+function sent(number) {
+  const { objects, unclear, nonsense, answers } = draft.entries[number];
+  return nonsense ? { nonsense } : { objects, unclear, answers: Object.fromEntries(put(number).map(({ key }) => [key, answers[key]])) };
+}
+
 byId("submit").onclick = () => {
   const undone = asked.find((number) => !isDone(number));
-  const readings = draft.entries.map(({ objects, unclear }, number) => [number, { objects, unclear }]);
-  if (undone === undefined) return submit({ readings: Object.fromEntries(asked.map((number) => readings[number])) }, draft);
+  const readings = Object.fromEntries(asked.map((number) => [number, sent(number)]));
+  if (undone === undefined) return submit({ readings, second_look: task.second_look }, draft);
   open(undone);
   rows[undone].classList.add("refused");
 };

@@ -88,6 +88,8 @@ def _paraphrase_lines(status: Status) -> Iterator[str]:
     for source in ("human", "model"):
         counts = ", ".join(f"{count:,} {state}" for state, count in status.paraphrases.get(source, {}).items())
         yield f"{source.capitalize()} paraphrases: {counts or 'none'}"
+    if "held" in status.paraphrases.get("human", {}):
+        yield "Held ones are left out of exports: review them on your page, whose link `paraphrase serve` prints."
 
 
 def _question_lines(figures: QuestionFigures) -> Iterator[str]:

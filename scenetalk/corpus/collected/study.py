@@ -31,7 +31,7 @@ from scenetalk.corpus.collected.paraphrases import PRIVATE_FILE, open_store, pri
 from scenetalk.corpus.reader import Corpus, read_shard
 
 CACHED_DIALOGS = 1024  # more than can be in hand at once
-ASSUMED_SECONDS_A_LINE: dict[Round, float] = {"reword": 25, "verify": 8, "ask": 30, "answer": 20}
+ASSUMED_SECONDS_A_LINE: dict[Round, float] = {"reword": 25, "verify": 15, "ask": 30, "answer": 20}
 ASSUMED_INTRODUCTION_MINUTES = 3
 ANSWERS_TO_MEASURE = 5
 DIALOGS_TO_COUNT_LINES = 30

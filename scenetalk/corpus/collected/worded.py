@@ -73,7 +73,7 @@ class WordedCorpus(Corpus):
         self.sources: Counter[Source] = Counter()  # of utterances; empty if nothing is reworded
         self.models: set[str] = set()
         self._reworded: dict[int, str] = {}  # as JSON, which takes a tenth of the memory
-        self._partly_reworded = self._unread = self._orphans = 0
+        self._partly_reworded = self._unread = self._orphans = self._in_review = 0
         self._dialog_counts: Counter[str] = Counter()
         if text != "template":
             self._reword_all()
@@ -119,6 +119,8 @@ class WordedCorpus(Corpus):
                 f"Model lines left out because no blind reader has confirmed them: {self._unread:,}; "
                 f"--text {self.text}+unread takes them."
             )
+        if self._in_review and self._source != "model":
+            yield f"Paraphrases that are held, or lack a flagged line, until you review them: {self._in_review:,}."
         if self._orphans:
             yield f"Paraphrases left out because their dialog no longer exists: {self._orphans:,}; `check` lists them."
 
@@ -127,6 +129,8 @@ class WordedCorpus(Corpus):
         with read_store(self) as store:
             for dialog, key in paraphrased_dialogs(self, store, orphans):
                 self._reword(dialog, *(self._best_lines(store, key) if key else ({}, 0)))
+            statement = "SELECT count(*) FROM paraphrase_states WHERE state IN ('review', 'held')"
+            self._in_review = store.execute(statement)[0][0]
         self._orphans = orphans.total()
         if not self._reworded:
             self.sources.clear()

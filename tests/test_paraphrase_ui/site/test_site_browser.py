@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from crowd import TALK, Visitor, reworded, say, serving, settings
+from crowd import TALK, Visitor, reworded, right_reading, say, serving, settings
 from PIL import Image
 from playwright.sync_api import expect
 from task_pages import drag, expect_answers, expect_line, marked, pass_quiz, word
@@ -94,8 +94,6 @@ def reword_by_keyboard(page, material, texts):
 
 def verify_by_mouse(page, material):
     for number, line in enumerate(material.lines):
-        if not line.utterance.objects:
-            continue
         expect_line(page, number)
         expect(page.locator(".line:visible")).to_have_count(number + 1)
         assert marked(page) == set()
@@ -108,9 +106,22 @@ def verify_by_mouse(page, material):
                 if len(reached) > 1:
                     page.locator("#views button").nth(reached.index(view)).click()
                 click_object(page, material, view, object_id)
+        for answer in right_reading(material, number).answers.values():
+            page.click(f".current .options [value={json.dumps(answer, ensure_ascii=False)}]")
         page.click(".current .next")
     page.reload()
     page.click("#submit")
+
+
+def answer_none_of_these(page, material, numbers):
+    """By keyboard."""
+    for number in numbers:
+        expect_line(page, number)
+        if material.lines[number].utterance.objects and not marked(page, ".target"):
+            page.keyboard.press("u")
+        while options := page.locator(".current .options button").count():
+            page.keyboard.press(str(options % 10))
+        page.keyboard.press("Enter")
 
 
 def pixels_of(view, object_id):
@@ -125,8 +136,6 @@ def test_a_whole_study(page, study, run):
     expect(page.locator("#code")).to_have_text(settings(corpus, "reword")["codes"]["completed"])
 
     verifying = f"{server.url}/verify/?PROLIFIC_PID=bob&STUDY_ID=second&SESSION_ID=b1"
-    page.goto(verifying.replace("bob", "early"))  # the only paraphrase awaits review
-    expect(page.locator("#code")).to_have_text(settings(corpus, "verify")["codes"]["no_work"])
     page.goto(server.url + server.requester)
     assert "token" not in page.url
     expect(page.locator(".review .written")).to_have_text(texts[-1])
@@ -141,7 +150,7 @@ def test_a_whole_study(page, study, run):
     with read_store(corpus) as store:
         assert [text for turn in store.usable(dialog_key(material.dialog))[0].texts for text in turn] == texts
 
-    asked = sum(bool(line.utterance.objects) for line in material.lines)
+    asked = len(material.lines)
     page.goto(f"{server.url}/requester/")
     expect(page.locator("#agreement .figure")).to_have_text(f"100% {asked} of {asked} lines")
     assert f"Agreement: 100% ({asked} of {asked})" in run("paraphrase", "status", corpus.path).output
@@ -157,33 +166,35 @@ def test_verifying_by_keyboard_through_an_outage(page, study):
     writer = Visitor(server.url, "ann")
     writer.send(writer.start(corpus).task["address"], body={"texts": reworded(material)})
     begin(page, corpus, f"{server.url}/verify/?PROLIFIC_PID=bob", "verify")
-    asked = [number for number, line in enumerate(material.lines) if line.utterance.objects]
-    expect_line(page, asked[0])
+    numbers = range(len(material.lines))
+    first = next(number for number in numbers if material.lines[number].utterance.objects)
+    answer_none_of_these(page, material, range(first))
+    expect_line(page, first)
     page.keyboard.press("Enter")
     expect(page.locator(".current.refused")).to_be_visible()
 
     reached = set()
-    for _ in (in_view := material.views[material.lines[asked[0]].view].objects):
+    for _ in (in_view := material.views[material.lines[first].view].objects):
         page.keyboard.press("ArrowRight")
         reached |= marked(page, ".cursor")
     assert reached == {seen.id for seen in in_view}
     page.keyboard.press("Space")
     assert marked(page, ".target") == marked(page, ".cursor")
-    page.keyboard.press("Enter")
-    for _ in asked[1:]:
-        page.keyboard.press("u")
-        page.keyboard.press("Enter")
+    answer_none_of_these(page, material, numbers[first:])
 
     server.kill()
     page.keyboard.press("Enter")
     expect(page.locator("#trouble")).to_contain_text("Your work is still here")
     with serving(corpus, port=server.port):
         page.keyboard.press("Enter")
+        expect(page.locator(".talk > .notice").first).to_contain_text("in other words")
+        expect(page.locator(".current .original")).to_have_text(material.lines[0].utterance.text)
+        verify_by_mouse(page, material)  # the template's lines are clear, so the fault was the writer's
         expect(page.locator("#code")).to_have_text(settings(corpus, "verify")["codes"]["completed"])
         page.goto(server.url + server.requester)
         page.get_by_role("link", name="ann").click()
         expect(page.locator(".review .badge")).to_have_text("pruned")
-        expect(page.locator(".notice.bad").last).to_contain_text("The verifier could not tell")
+        expect(page.locator(".notice.bad").last).to_contain_text("The verifier chose “None of these”")
 
 
 def press(page, *keys):

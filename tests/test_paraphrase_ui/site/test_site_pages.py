@@ -134,9 +134,9 @@ def test_no_tab_loses_what_another_typed(page, sites, round_, field):
 def test_tabs_share_a_verifiers_choices(page, sites):
     sites.begin(page, "verify")
     second = another_tab(page)
-    page.click(".current .unclear")
+    page.click(".current .nonsense")
     page.click(".current .next")
-    expect(second.locator(".current .unclear")).to_have_attribute("aria-pressed", "true")
+    expect(second.locator(".current .nonsense")).to_have_attribute("aria-pressed", "true")
     second.click(".current .next")
     page.reload()
     expect(page.locator("#count")).to_contain_text("1 of")
@@ -214,9 +214,12 @@ def test_a_click_in_a_gap_chooses_the_nearest_outline(page, sites):
     """The mask says what is nearest, at the pixel of each box that lies farthest from every object."""
     for _ in range(5):
         sites.begin(page, "verify")
-        view = sites.corpus.view(next(line["view"] for line in page_data(page)["lines"] if line["asked"]))
-        if view.domain == "furniture":
+        lines = page_data(page)["lines"]
+        first = next(number for number, line in enumerate(lines) if line["points"])
+        if (view := sites.corpus.view(lines[first]["view"])).domain == "furniture":
             break
+    for key in ("n", "Enter") * first:
+        page.keyboard.press(key)
     tried = 0
     mask = np.asarray(Image.open(sites.corpus.mask(view.id)))
     gaps = {seen.id: ndimage.distance_transform_edt(mask != seen.id + 1) for seen in view.objects}
@@ -265,8 +268,9 @@ def test_no_word_breaks_and_nothing_overflows(page, sites, round_):
     pass_quiz(page, sites.corpus, round_)
     expect(page.locator(".current")).to_be_visible()
     if round_ == "verify":
-        page.click(".current .unclear")
+        page.click(".current .nonsense")
         page.click(".current .next")
+        page.keyboard.press("u")
     else:
         page.locator(".current textarea").first.fill("Unfinished words")
         open_line(page, 1)

@@ -8,7 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from crowd import Server, Visitor, reworded, serving, settings
+from crowd import TALK, Server, Visitor, reworded, say, serving, settings
 
 from paraphrase_ui.storage.store import by_line
 from paraphrase_ui.study.plan import Queued
@@ -153,14 +153,18 @@ def test_no_worker_reaches_the_work_of_another(server, corpus):
 
 def test_the_requesters_pages_need_the_token(server, corpus):
     worker, requester = Visitor(server.url, "curious"), Visitor(server.url)
-    task_id = worker.start(corpus).task["address"].rpartition("/")[2]
+    task_id, paraphrase_id = worker.start(corpus).task["address"].rpartition("/")[2], say(corpus, 0, TALK)
     for path in ("/requester/", "/requester/?token=", "/requester/?token=%C3%A9", "/requester/workers/1"):
         assert worker.send(path).status == 403
-    assert worker.send(f"/requester/tasks/{task_id}/pictures/0").status == 403
-    for path in ("/requester/workers/1/approved", f"/requester/tasks/{task_id}/approved"):
+    assert worker.send(f"/requester/paraphrases/{paraphrase_id}/pictures/0").status == 403
+    for path in (
+        "/requester/workers/1/approved",
+        f"/requester/tasks/{task_id}/approved",
+        f"/requester/imports/{paraphrase_id}/approved",
+    ):
         assert worker.send(path, {}).status == 403
     assert "curious" in requester.send(server.requester).text
-    assert requester.send(f"/requester/tasks/{task_id}/pictures/0").status == 200
+    assert requester.send(f"/requester/paraphrases/{paraphrase_id}/pictures/0").status == 200
     assert requester.send("/requester/workers/1/rejected", {}, headers={"Sec-Fetch-Site": "same-site"}).status == 403
 
 
@@ -170,8 +174,9 @@ def test_a_verifier_gets_no_labels(server, corpus):
     writer.send(written["address"], body={"texts": reworded(dialog_of(corpus, written))})
     page = verifier.start(corpus)
     task, material = page.task, dialog_of(corpus, page.task)
-    assert task.keys() == {"views", "lines", "address", "seconds"}
-    assert all(line.keys() == {"speaker", "view", "text", "asked"} for line in task["lines"])
+    assert task.keys() == {"views", "lines", "second_look", "address", "seconds"}
+    assert all(line.keys() == {"speaker", "view", "text", "asked", "points", "choices"} for line in task["lines"])
+    assert all(each.keys() == {"prompt", "about", "options"} for line in task["lines"] for each in line["choices"])
     assert [line["text"] for line in task["lines"]] == reworded(material)
     for view in task["views"]:
         assert [seen["id"] for seen in view["objects"]] == [seen.id for seen in material.views[view["id"]].objects]
@@ -182,10 +187,12 @@ def test_a_verifier_gets_no_labels(server, corpus):
     for address in (task["address"], task["address"].replace("verify", "reword")):
         assert verifier.send(f"{address}/check", body={"line": 0, "text": ""}).status == 404
     asked = [number for number, line in enumerate(task["lines"]) if line["asked"]]
-    for reading in ({}, {"objects": [9999]}):
+    for reading in ({}, {"objects": [9999]}, {"unclear": True}, {"nonsense": True, "unclear": True}):
         assert verifier.send(task["address"], body={"readings": dict.fromkeys(asked, reading)}).status == 400
     assert verifier.send(task["address"], body={"readings": {}}).status == 400
-    reply = verifier.send(task["address"], body={"readings": {number: {"unclear": True} for number in asked}})
+    readings = {number: {"nonsense": True} for number in asked}
+    assert verifier.send(task["address"], body={"readings": readings, "second_look": True}).status == 400
+    reply = verifier.send(task["address"], body={"readings": readings})
     assert json.loads(reply.text) == {"stored": True}
 
 

@@ -8,13 +8,15 @@ import pytest
 from crowd import Visitor, reworded
 from playwright.sync_api import expect
 from studies import LEASE, Study
+from task_pages import expect_line, page_data
 
 from paraphrase_ui.files.names import line_name, task_name
-from paraphrase_ui.study.plan import QUESTIONS, REWORDING
+from paraphrase_ui.study.plan import QUESTIONS, REWORDING, Queued
 from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.collected.study import open_study
 from scenetalk.corpus.reader import Corpus
 
+ASIDES = ("My elbow agrees with Thursday.", "The moon owes me soup.", "Anyway, I was born tomorrow.")
 both_kinds = pytest.mark.parametrize("study", [REWORDING, QUESTIONS], ids=lambda job: job.name, indirect=True)
 
 
@@ -43,12 +45,23 @@ class BrowsedStudy(Study):
         page.goto(f"{self.url}/{round_ or self.work.job.rounds[0]}/?{urlencode(Visitor(self.url, name).link)}")
         return page
 
-    def type_dialog(self, page, person):
-        texts = reworded(self.work.materials(self.lease(person).dialog))
+    def type_dialog(self, page, person, words=reworded):
+        texts = words(self.work.materials(self.lease(person).dialog))
         for number, text in enumerate(texts, 1):
             page.locator(f".line:nth-child({number}).current textarea").fill(text)
             page.keyboard.press("Enter")
         return texts
+
+    def import_sheet(self, words, dialogs, status=0):
+        path = self.corpus.path.with_name("sheet.csv")
+        with path.open("w", newline="", encoding="utf-8") as file:
+            sheet = csv.writer(file)
+            sheet.writerow(["task", "line", "paraphrase"])
+            for material in map(self.work.materials, dialogs):
+                task = task_name(material.dialog.id, dialog_key(material.dialog))
+                lines = zip(material.lines, words(material), strict=False)
+                sheet.writerows([task, line_name(line.turn, line.speaker), text] for line, text in lines)
+        return self.command("import", path, status=status).output
 
     def exported(self, dialog_id):
         usable = self.work.store.usable(dialog_key(self.work.materials(dialog_id).dialog))
@@ -176,17 +189,10 @@ def test_a_code_is_final(study):
     expect(study.visit("di").get_by_role("button", name="I agree")).to_be_visible()
 
 
-def test_partly_imported_dialogs_count_once_and_draw_no_verifier(study, tmp_path):
+def test_partly_imported_dialogs_count_once_and_draw_no_verifier(study):
     study.plan(10)
-    with (tmp_path / "sheet.csv").open("w", newline="", encoding="utf-8") as file:
-        sheet = csv.writer(file)
-        sheet.writerow(["task", "line", "paraphrase"])
-        for queued in study.work.ledger.queue()[:3]:
-            material = study.work.materials(queued.dialog)
-            sheet.writerow(
-                [task_name(queued.dialog, dialog_key(material.dialog)), line_name(0, "user"), reworded(material)[0]]
-            )
-    assert "Stored 3 new" in study.command("import", tmp_path / "sheet.csv").stdout
+    dialogs = [queued.dialog for queued in study.work.ledger.queue()[:3]]
+    assert "Stored 3 new" in study.import_sheet(lambda material: reworded(material)[:1], dialogs)
     study.overview()
     for round_, counts in (("reword", "0 10 0 0"), ("verify", "0 0 10 0")):
         expect(study.page.locator(f"#{round_} .figure")).to_have_text("0 of 10 dialogs")
@@ -205,3 +211,76 @@ def test_rejecting_nonsense_lifts_the_hold_on_whoever_could_not_follow_it(study)
     study.page.locator(f"#worker-{ann.id}").get_by_role("button", name="Reject").click()
     expect(row.locator(".badge")).to_have_text("finished")
     assert list(study.lists().values()) == ["bob\n"]
+
+
+def gibberish(material):
+    return [f"banana {' '.join(reversed(line.utterance.text.split()))} blah" for line in material.lines]
+
+
+def past_the_checker(material):
+    """Nonsense in as many lines as the checker lets by."""
+    texts = [
+        next(
+            draft for draft in (*(f"{text} {aside}" for aside in ASIDES), text) if material.check(line, draft).accepted
+        )
+        for line, text in zip(material.lines, reworded(material), strict=True)
+    ]
+    assert any(text.endswith(ASIDES) for text in texts)
+    return texts
+
+
+@pytest.mark.parametrize("route", ["typed", "imported"])
+def test_nonsense_ends_in_no_export(study, route, run, tmp_path):
+    """The checker stops most. A verifier stops the rest in one dialog, which holds back the writer's other."""
+
+    def export(text, status=0):
+        options = ("--format", "simmc2.1", "--text", text)
+        return run("export", study.corpus.path, tmp_path / text, *options, status=status).output
+
+    sampled, other = sorted(range(12), key=lambda dialog: len(study.work.materials(dialog).lines))[:2]
+    study.work.ledger.adopt(None, [Queued(sampled, True), Queued(other, False)])
+    if route == "typed":
+        ann, page = study.join("ann"), study.visit("ann")
+        texts = gibberish(study.work.materials(sampled))
+        page.fill(".current textarea", texts[0])
+        page.keyboard.press("Enter")
+        expect(page.locator(".current.refused .problems p").first).to_be_visible()
+        assert page.request.post(study.url + page_data(page)["address"], data={"texts": texts}).status == 422
+    else:
+        assert "every line was rejected" in study.import_sheet(lambda each: gibberish(each)[:1], [sampled], status=1)
+    assert "no dialog has human text" in export("human", status=1) and not study.work.writings()
+
+    if route == "typed":
+        for place in ("2", None):
+            study.type_dialog(page, ann, past_the_checker)
+            page.click("#submit")
+            expect(page.locator(".place b" if place else "#code")).to_have_text(place or study.codes.completed)
+    else:
+        assert "Stored 2 new" in study.import_sheet(past_the_checker, [sampled, other])
+    study.verifier("bob")
+    page = study.visit("bob", "verify")
+    for number in range(len(study.work.materials(sampled).lines)):
+        expect_line(page, number)
+        page.click(".current .nonsense")
+        page.click(".current .next")
+    page.click("#submit")
+    expect(page.locator("#code")).to_have_text(study.site.codes("verify").completed)
+    assert "until you review them: 1" in export("human", status=1)
+    export("best"), export("template")
+    best, template = (
+        (tmp_path / text / "simmc2.1_dials_dstc11_train.json").read_bytes() for text in ("best", "template")
+    )
+    assert best == template
+
+    study.overview()
+    study.page.get_by_role("link", name="Review").click()
+    badges = study.page.locator(".review header .badge")
+    expect(study.page.locator(".notice.bad").first).to_have_text("The verifier found that it makes no sense.")
+    for button, state in (
+        ("Release all held dialogs", "accepted"),
+        ("Undo release", "held"),
+        ("Approve dialog", "accepted"),
+        ("Undo approval", "held"),
+    ):
+        study.click(button)
+        expect(badges).to_have_text(["pruned", state])

@@ -33,7 +33,7 @@ def test_the_best_comes_first(store):
     store.add(paraphrase("model", "model"))
     store.add(paraphrase("elsewhere", key="other"))
     for state in ("accepted", "review", "pruned", "rejected", "verified"):
-        store.add(paraphrase(state))
+        store.add(paraphrase(state), f"writer of the {state} one")
         store.mark(paraphrase(state).id, flagged=state == "review", withdrawn=state == "rejected")
     for state in ("pruned", "verified"):
         store.put_verification(Verification(state, paraphrase(state).id, 1, 1, passed=state == "verified"))

@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from crowd import right_reading, wrong_reading
 from studies import LEASE, Study
 
 from ontology.records import InputError
 from paraphrase_ui.site.content import default_files, read_content
+from paraphrase_ui.storage import by_line
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING, Queued, draw_queue
-from paraphrase_ui.study.verification import Reading, agrees
+from paraphrase_ui.study.verification import Reading, finds_objects
 from paraphrase_ui.study.work import AlreadyWritten, DecisionRefused
 from scenetalk.corpus.collected.paraphrases import private_folder
 from scenetalk.corpus.collected.study import materials_of, open_study
@@ -172,10 +174,12 @@ def test_an_ambiguous_line_must_be_found_ambiguous(small_corpus):
     said = [turn.user for dialog in small_corpus.dialogs() for turn in dialog.turns if len(turn.user.objects) == 1]
     unclear = next(each for each in said if each.ambiguous_mention)
     clear = next(each for each in said if not each.ambiguous_mention)
-    assert agrees(Reading(unclear=True), unclear) and not agrees(Reading(unclear=True), clear)
-    assert agrees(Reading(objects=clear.objects), clear) and not agrees(Reading(objects=unclear.objects), unclear)
-    assert agrees(Reading(objects=unclear.ambiguous_mention.candidates), unclear)
-    assert not agrees(Reading(objects=(*clear.objects, 999)), clear)
+    assert finds_objects(Reading(unclear=True), unclear) and not finds_objects(Reading(unclear=True), clear)
+    assert finds_objects(Reading(objects=clear.objects), clear) and not finds_objects(
+        Reading(objects=unclear.objects), unclear
+    )
+    assert finds_objects(Reading(objects=unclear.ambiguous_mention.candidates), unclear)
+    assert not finds_objects(Reading(objects=(*clear.objects, 999)), clear)
 
 
 def test_imported_work_is_verified_and_not_bought_again(study):
@@ -200,7 +204,7 @@ def test_every_decision_can_be_undone(study):
     study.plan(1)
     work, ann, bob = study.work, study.join("ann"), study.verifier("bob")
     task = study.write(ann, flags={0: "it is fine"})
-    assert study.state(task) == "review" and study.status.rounds["verify"].waiting == 1
+    assert study.state(task) == "review" and study.status.rounds["verify"].open == 1
     assert (study.figures(ann).standing, study.figures(ann).hold) == ("to review", "an open flag")
     with pytest.raises(DecisionRefused, match="nothing to overrule"):
         work.decide(task, "overruled")
@@ -226,7 +230,80 @@ def test_every_decision_can_be_undone(study):
             assert study.status == before[-1]
         before.pop()
     work.decide(task, "approved", undo=True)
+    work.decide(bob, "rejected")
     assert study.state(task) == "review"
+
+
+def usable_lines(study, dialog):
+    return [by_line(each.texts) for each in study.work.store.usable(study.paraphrase(dialog, "").key)]
+
+
+def test_a_flagged_line_holds_only_itself(study):
+    study.plan(2)
+    ann = study.join("ann")
+    task, other = study.write(ann, flags={1: "it is fine"}), study.write(ann)
+    for _ in ("before it is verified", "and after"):
+        (lines,) = usable_lines(study, task.dialog)
+        assert [number for number, text in enumerate(lines) if text is None] == [1]
+        assert (study.state(task), study.state(other)) == ("review", "accepted")
+        if not study.status.rounds["verify"].answers:
+            assert study.verify(study.verifier("bob")).paraphrase == task.paraphrase
+    study.work.decide(task, "approved")
+    assert study.state(task) == "verified" and all(usable_lines(study, task.dialog)[0])
+
+
+def test_a_failed_sample_holds_its_writers_unverified_work_until_it_is_reviewed(study):
+    study.plan(5, "--per-worker", 4)
+    work, ann, bob = study.work, study.join("ann"), study.verifier("bob")
+    tasks = [*(study.write(ann) for _ in range(4)), study.write(study.join("cy"))]
+
+    def states():
+        return " ".join(map(study.state, tasks))
+
+    study.verify(bob), study.verify(bob, wrong=99)
+    held = "verified pruned held held accepted"
+    assert states() == held and usable_lines(study, tasks[2].dialog) == []
+    assert study.status.rounds["reword"].waiting == 2 and "review them" in study.command("status").stdout
+    for subject, decision, expected in (
+        (tasks[1], "overruled", "verified accepted accepted accepted accepted"),
+        (tasks[1], "rejected", "verified rejected held held accepted"),
+        (tasks[2], "approved", "verified pruned accepted held accepted"),
+        (bob, "rejected", "accepted accepted accepted accepted accepted"),
+        (ann, "approved", held),  # paying a writer vouches for none of their words
+    ):
+        work.decide(subject, decision)
+        assert states() == expected
+        work.decide(subject, decision, undo=True)
+        assert states() == held
+    (writer,) = work.doubted_writers()
+    assert writer[1:] == ("ann", 1, 2, None)
+    work.release(writer.id)
+    assert states() == "verified pruned accepted accepted accepted"
+    study.verify(bob, wrong=99)
+    assert states() == "verified pruned pruned held accepted"
+    study.verify(bob)
+    assert states() == "verified pruned pruned verified accepted"
+
+
+def test_a_writer_is_not_blamed_where_the_template_is_misread_too(study):
+    study.plan(3, "--agreement", 1)
+    ann, bob = study.join("ann"), study.verifier("bob")
+    tasks = [study.write(ann) for _ in range(3)]
+    asked = len(study.work.readings(study.verify(bob, wrong=1, templates=1).id))
+    assert study.state(tasks[0]) == "verified" and all(usable_lines(study, tasks[0].dialog)[0])
+    agreements = [(each.agreement.agreed, each.agreement.asked) for each in study.status.workers]
+    assert agreements == [(asked - 1, asked - 1), (asked - 1, asked)]
+
+    study.verify(bob, wrong=99, templates=99)  # which shows nothing about the writer
+    assert study.state(tasks[1]) == "accepted" and study.figures(ann).agreement.asked == asked - 1
+
+    task, material = study.lease(bob), study.work.materials(tasks[2].dialog)
+    readings = {number: right_reading(material, number) for number in range(len(material.lines))}
+    study.work.store_readings(task, readings | {0: wrong_reading(material, 0)})
+    study.work.store_readings(task, readings)  # too late: the second look has shown which line was wrong
+    assert study.work.second_look(task) == [0] and not study.work.task(task.id).finished
+    study.work.store_second_look(task, {0: Reading(nonsense=True)})  # not as the rewording was read
+    assert study.state(tasks[2]) == "verified" and usable_lines(study, tasks[2].dialog)[0][:2] == [None, "ann"]
 
 
 def test_a_new_plan_judges_stored_work_at_once_and_approving_harms_nothing(study):

@@ -3,13 +3,14 @@
 import random
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from studies import LEASE, Study
 
 from paraphrase_ui.files.corrections import Imported, store_versions
 from paraphrase_ui.questions.work import QuestionWork
-from paraphrase_ui.storage.store import readable_store, writable_store
+from paraphrase_ui.storage.store import by_line, readable_store, writable_store
 from paraphrase_ui.study.ledger import Ledger
 from paraphrase_ui.study.payments import issue_lists
 from paraphrase_ui.study.plan import QUESTIONS, REWORDING, Plan, Terms, Time, cents, draw_queue
@@ -30,7 +31,7 @@ TERMS = {
 FIXED_TERMS = {"seed": 0, "split": None, "verify": 1, "pay": 12, "fee": 0}
 WEIGHTS = {
     "arrive": 6, "load_page": 2, "submit": 4, "leases_run_out": 2, "import_a_sheet": 2, "decide": 3,
-    "decide_and_undo": 3, "plan": 1, "pay": 2,
+    "decide_and_undo": 3, "review_a_writer": 3, "plan": 1, "pay": 2,
 }  # fmt: skip
 
 
@@ -44,6 +45,7 @@ class History:
         self.study = Study(self.work)
         # What the test itself saw happen.
         self.people, self.pages, self.texts, self.endings = [], {}, {}, {}
+        self.writers = {}
         self.answers, self.approvals, self.bonuses = Counter(), Counter(), Counter()
 
     def plan(self):
@@ -75,9 +77,10 @@ class History:
             self.reached["late answer"] += task.expires < self.study.now
             if person.round == self.work.job.rounds[0]:
                 flags = {0: "it is fine"} if self.rng.random() < 0.2 else {}
-                self.texts[self.study.write(person, task, flags).paraphrase] = person.worker
+                written = self.study.write(person, task, flags).paraphrase
+                self.texts[written] = self.writers[written] = person.worker
             else:
-                self.study.verify(person, self.rng.choice([0, 1, 99]), task)
+                self.study.verify(person, self.rng.choice([0, 1, 99]), task, self.rng.choice([0, 0, 1, 99]))
             self.answers[person.worker] += 1
 
     def leases_run_out(self):
@@ -90,8 +93,10 @@ class History:
         if self.rng.random() < 0.5:
             lines = ((words, None), *[(None, None)] * (len(paraphrase.texts) - 1))
             paraphrase = paraphrase.model_copy(update={"texts": lines})
+        known = set(self.work.writings())
         self.reached.update(store_versions(self.store, [Imported(paraphrase, writer)]))
         if self.work.job is REWORDING:
+            self.writers |= dict.fromkeys(self.work.writings().keys() - known, writer)
             ids = [each for each in self.work.writings() if self.store.written(each).key == paraphrase.key]
             self.texts[next(each for each in ids if self.first_words(each) == words)] = words
 
@@ -118,6 +123,46 @@ class History:
         for subject, decision, before in reversed(made):
             self.work.decide(subject, decision, undo=True)
             assert self.everything() == before
+
+    def review_a_writer(self):
+        """Releases their held work, or decides on an import, and sometimes takes that back."""
+        if self.work.job is not REWORDING:
+            return
+        before, count = self.everything(), self.decisions()
+        imports = [id_ for id_ in self.writers if self.store.written(id_).route == "csv"]
+        if held := [each.id for each in self.work.doubted_writers() if each.held]:
+            self.work.release(held[0])
+            (writer,) = (each for each in self.work.doubted_writers() if each.id == held[0])
+            assert not writer.held
+            name, undo = "release", partial(self.work.release, writer.id, writer.released)
+        elif imports:
+            decision = self.rng.choice(imports), self.rng.choice(["rejected", "approved", "overruled"])
+            with suppress(DecisionRefused):
+                self.work.decide_on_import(*decision)
+            name, undo = "on an import", partial(self.work.decide_on_import, *decision, undo=True)
+        if self.decisions() > count and self.rng.random() < 0.7:
+            self.reached[f"undo {name}"] += self.everything() != before
+            undo()
+            assert self.everything() == before
+
+    def only_doubted_work_is_held(self, writings):
+        verifications = self.store.verifications()
+        failed = {
+            self.writers[id_]
+            for id_, each in writings.items()
+            if each.verification and not verifications[each.verification].passed and each.decision != "overruled"
+        }
+        released = {each.name for each in self.work.doubted_writers() if each.released}
+        for id_, each in writings.items():
+            if each.state == "held":
+                assert self.writers[id_] in failed
+            elif each.state in ("accepted", "review") and not each.decision and not each.verification:
+                assert self.writers[id_] not in failed - released
+        for dialog in DIALOGS:
+            for paraphrase in self.store.usable(self.study.paraphrase(dialog, "").key):
+                for line, text in enumerate(by_line(paraphrase.texts)):
+                    if text and not paraphrase.proofs[line].checker:
+                        assert any(self.texts.get(id_) == text and each.decision for id_, each in writings.items())
 
     def pay(self):
         def upload(name, data):
@@ -184,6 +229,8 @@ class History:
             assert self.received(person) == sum(each.reward + each.bonus for each in figures.paid)
             assert self.approvals[person.worker] <= (person.ending == "done")
             assert self.received(person) <= self.earnings(person)[1]
+        if self.work.job is REWORDING:
+            self.only_doubted_work_is_held(writings)
         self.reached.update({each.state for each in writings.values()})
 
     def run(self):
@@ -211,4 +258,6 @@ def test_counts_add_up_undo_restores_no_text_is_lost_and_pay_is_right(job, pictu
                 assert history.exported(shared) == history.exported(store)
         reached += history.reached
     wanted = {"late answer", "paid for a part", "undo rejected", "undo approved", "verified", "pruned", "rejected"}
-    assert wanted | ({"undo overruled", "review", "replaced"} if job is REWORDING else set()) <= set(reached)
+    if job is REWORDING:
+        wanted |= {"undo overruled", "undo release", "undo on an import", "review", "held", "replaced"}
+    assert wanted <= set(reached)

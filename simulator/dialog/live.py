@@ -51,7 +51,7 @@ class LiveShopper(Shopper[JudgedReply]):
         super().__init__(visit, stream(seed, "shopper"))
         self.seed = seed
         self._exchanges: list[tuple[Move, Move]] = []
-        self.policy.can_mention = self._can_describe_afresh
+        self.mind.can_mention = self._can_describe_afresh
 
     def turns_left(self) -> int:
         """Its patience is counted goal by goal, so here a goal counts as one turn."""
@@ -104,7 +104,7 @@ class LiveShopper(Shopper[JudgedReply]):
         self.ground.finish_goal(self._exchanges, None if as_meant else ())
         if self.goal.is_search and len(reply.objects) > 1:
             self.ground.offers_have_order = False  # the text may name them together, or in another order
-        return self.policy.take_in(request, self.goal.constraints, reply)
+        return self.mind.take_in(request, self.goal.constraints, reply)
 
     def _describe(self, among: Ids | None) -> tuple[Reference, ...]:
         appearance, in_view, meant = self.ground.appearance, self.ground.in_view, self.goal.request.objects

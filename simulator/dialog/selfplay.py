@@ -31,13 +31,13 @@ class _SelfPlay(Shopper[Reply]):
         self.turns: list[FlowTurn] = []
         self.goals: list[Goal] = []
         self._repeats, self._withheld = 0, visit.withheld
-        self._refines = self.policy.may_leave_noun_open = "refine" in visit.successors.get("browse", {})
+        self._refines = self.mind.may_leave_noun_open = "refine" in visit.successors.get("browse", {})
 
     def run(self) -> Flow:
         move = self.next_move(None)
         while move:
             move = self.next_move(self._exchange(move))
-        needs = tuple(pursuit.need() for pursuit in self.policy.pursuits)
+        needs = tuple(pursuit.need() for pursuit in self.mind.pursuits)
         return Flow(self.ground.in_view.view.scene, self.style, needs, tuple(self.goals), tuple(self.turns))
 
     def turns_left(self) -> int:
@@ -50,22 +50,22 @@ class _SelfPlay(Shopper[Reply]):
         exchanges = [(turn.user, turn.assistant) for turn in self.turns[-2:] if turn.goal == len(self.goals)]
         request = exchanges[0][0]
         self.ground.finish_goal(exchanges, heard.objects if heard else None)
-        outcome, need = "misheard" if heard else reply.outcome, len(self.policy.pursuits) - 1
+        outcome, need = "misheard" if heard else reply.outcome, len(self.mind.pursuits) - 1
         self.goals.append(Goal(kind=GOAL_OF[request.intent], outcome=outcome, need=need, objection=request.objection))
         if heard:
             return self._after_mishearing(reply)
         self._repeats = 0
-        return self.policy.take_in(request, self.goal.constraints, reply.move)
+        return self.mind.take_in(request, self.goal.constraints, reply.move)
 
     def _after_mishearing(self, reply: Reply) -> Move | Reaction | None:
-        again, self.policy.search = ask_again(self.goal, reply.move, self.describer), ()
+        again, self.mind.search = ask_again(self.goal, reply.move, self.describer), ()
         if again is None or self._repeats == MOST_REPEATS or not self.turns_left():
             self._repeats = 0
-            self.policy.give_up()
+            self.mind.give_up()
             return Reaction.NEVER_UNDERSTOOD if again or not reply.call else Reaction.NEED_GIVEN_UP
         self._repeats += 1
         self.goal = self.goal._replace(request=again)
-        self.policy.search = () if again.targets else again.constraints
+        self.mind.search = () if again.targets else again.constraints
         again.reaction = Reaction.WRONG_REPLY if reply.call else Reaction.NOT_UNDERSTOOD
         return again
 
@@ -77,7 +77,7 @@ class _SelfPlay(Shopper[Reply]):
         else:
             reply = self.assistant.reply_to_garbled(heard.as_heard())
             if self.goal.is_search:
-                self.assistant.constraints = self.policy.search  # the state is what was meant
+                self.assistant.constraints = self.mind.search  # the state is what was meant
         # Where it may have misheard, an assistant who offers nothing says what it looked for.
         reply.move.restates = bool(self.noise and reply.move.constraints) and reply.outcome != "met"
         cart = self.ground.cart
@@ -98,5 +98,5 @@ class _SelfPlay(Shopper[Reply]):
         if said.intent is Intent.INFORM_GET and heard.objects:
             wanted = self.assistant.api.similar(heard.objects[0], heard.requested, wanted).constraints
         elif said.intent is Intent.INFORM_REFINE:
-            wanted = updated(self.policy.search, wanted, ())
+            wanted = updated(self.mind.search, wanted, ())
         return None if is_withheld(wanted, self._withheld) else heard  # not even by mistake

@@ -9,8 +9,9 @@ from ontology.acts import Intent
 from ontology.dialog import GoalKind
 from ontology.flow import Move, Purpose, Reaction
 from ontology.splits import HeldOut
+from simulator.dialog.goals import next_request, pressing_request
+from simulator.dialog.mind import Mind
 from simulator.dialog.needs import NeedSampler
-from simulator.dialog.policy import Policy
 from simulator.dialog.user_goal import UserGoal
 from simulator.draws import draw, weighted_order
 from simulator.perception.scene import PerceivedScene
@@ -60,7 +61,7 @@ class Shopper(ABC, Generic[AnyReply]):
         self.ground = CommonGround(scene.appearance, first)
         self.describer = Describer(self.ground, rng)
         goals = {goal for row in visit.successors.values() for goal in row}
-        self.policy = Policy(self.describer, NeedSampler(self.ground, visit.withheld, rng), settings, goals)
+        self.mind = Mind(self.describer, NeedSampler(self.ground, visit.withheld, rng), settings, goals)
         self.goals_raised = 0
         self._successors, self._latest_goal = visit.successors, "start"
         self._said_it_would_leave = False
@@ -79,18 +80,18 @@ class Shopper(ABC, Generic[AnyReply]):
         if move and move.targets:
             move.topic = self.ground.appearance.noun(move.objects[0])
         elif move:
-            move.topic = next((str(one.value) for one in self.policy.search if one.slot == self.domain.noun), None)
+            move.topic = next((str(one.value) for one in self.mind.search if one.slot == self.domain.noun), None)
         return move
 
     def open_goal(self, reaction: Reaction | None) -> Move | None:
-        policy, in_view = self.policy, self.ground.in_view
-        policy.may_be_ambiguous, unmet = self.turns_left() > 1, policy.pursuit
-        request = policy.pressing_request()
-        if request is None and policy.pursuit:
+        mind, in_view = self.mind, self.ground.in_view
+        mind.may_be_ambiguous, unmet = self.turns_left() > 1, mind.pursuit
+        request = pressing_request(mind)
+        if request is None and mind.pursuit:
             request = self._next_in_graph()
         if request is None:
-            if policy.pursuit:
-                policy.give_up()
+            if mind.pursuit:
+                mind.give_up()
             if (request := self._new_need()) is None:
                 return None
             reaction = Reaction.NEED_GIVEN_UP if unmet else reaction
@@ -102,7 +103,7 @@ class Shopper(ABC, Generic[AnyReply]):
                 Reaction.NEVER_UNDERSTOOD,
             )
             request.reaction = Reaction.NEW_VIEW if has_moved else reaction
-        self.goal, self._latest_goal = UserGoal.behind(request, policy.search), GOAL_OF[request.intent]
+        self.goal, self._latest_goal = UserGoal.behind(request, mind.search), GOAL_OF[request.intent]
         self._said_it_would_leave = request.last_try
         self.goals_raised += 1
         return request
@@ -113,29 +114,29 @@ class Shopper(ABC, Generic[AnyReply]):
             goal: weight for goal, weight in self._successors.get(self._latest_goal, {}).items() if goal != "end"
         }
         goals = list(weighted_order(weights, self.rng))
-        if self.policy.pursuit and self.turns_left() <= 2:
+        if self.mind.pursuit and self.turns_left() <= 2:
             goals.sort(key=lambda goal: goal != "add_to_cart")
-        elif not self.policy.pursuit and self._latest_goal not in ("start", "add_to_cart"):
+        elif not self.mind.pursuit and self._latest_goal not in ("start", "add_to_cart"):
             goals.sort(key=lambda goal: goal == "add_to_cart")  # one who was just let down buys nothing unseen
-        return next(filter(None, map(self.policy.request, goals)), None)
+        return next(filter(None, (next_request(self.mind, goal) for goal in goals)), None)
 
     def _new_need(self) -> Move | None:
         """Its first request, or None if the shopper leaves."""
         weights = self._successors.get(self._latest_goal, {"end": 1})
         if "end" in weights:
-            is_content = bool(self.ground.cart) or self._said_it_would_leave or len(self.policy.pursuits) > 1
+            is_content = bool(self.ground.cart) or self._said_it_would_leave or len(self.mind.pursuits) > 1
             may_leave = is_content and self.goals_raised >= self.settings.min_goals and not self._next_view
-            has_time = self.turns_left() >= TURNS_FOR_A_NEED and len(self.policy.pursuits) < MOST_NEEDS
+            has_time = self.turns_left() >= TURNS_FOR_A_NEED and len(self.mind.pursuits) < MOST_NEEDS
             has_time = has_time or self.goals_raised < self.settings.min_goals
             if len(weights) == 1 or not has_time or (may_leave and draw(weights, self.rng) == "end"):
                 return None
         if self._next_view and self.goals_raised:
             self.ground.move_to(self._next_view)
             self._next_view = None
-        return self._next_in_graph() or self.policy.request("browse")
+        return self._next_in_graph() or next_request(self.mind, "browse")
 
     def answer(self, question: Move) -> Move:
         """Mostly in the assistant's own terms, if it named the options."""
-        own = self.policy.answer
+        own = self.mind.answer
         named = tuple(option for option in question.options if option.objects == own[0].objects)
         return Move(Intent.INFORM_DISAMBIGUATE, targets=named if named and self.rng.random() < ANSWERS_IN_KIND else own)

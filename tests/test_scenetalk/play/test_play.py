@@ -23,6 +23,7 @@ from scenetalk.play.players import built_in_assistant
 from scenetalk.play.records import Action
 from scenetalk.play.results import Totals, episode_seeds, figures_of, mean_count, mean_of, play, share_of
 from simulator import JudgedReply
+from simulator.dialog.goals import next_request
 from simulator.dialog.user_goal import UserGoal
 from simulator.planning.belief import Guess, in_order
 
@@ -124,12 +125,12 @@ def test_the_shopper_goes_on_after_an_offer_of_many_objects(env):
         return goal.search(env.shopper.ground).found
 
     def mentionable(goal):
-        return tuple(filter(env.shopper.policy.can_mention, found(goal)))
+        return tuple(filter(env.shopper.mind.can_mention, found(goal)))
 
     _, goal = reach(env, SEARCH, lambda goal: len(mentionable(goal)) > 3)
     shopper = env.shopper
     shopper.respond(JudgedReply("served", Intent.INFORM_GET, mentionable(goal)))
-    requests = [copy(shopper.policy).request("ask") for _ in range(20)]
+    requests = [next_request(copy(shopper.mind), "ask") for _ in range(20)]
     assert max(len(request.objects) for request in requests if request) == 2
 
 

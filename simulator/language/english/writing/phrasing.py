@@ -295,7 +295,7 @@ def _strung_together(phrases: dict[str, str], domain: Domain) -> str:
         return LATE_WORDS.get(unmarked(phrases[slot]).split()[0], 0)
 
     slots, words = sorted(phrases, key=rank), ""
-    for before, slot in pairwise([None, *slots]):
+    for before, slot in pairwise(["", *slots]):
         words += f" and {phrases[slot]}" if before and 0 < rank(before) == rank(slot) else f" {phrases[slot]}"
     return words.strip()
 

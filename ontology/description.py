@@ -16,6 +16,8 @@ Relation = Literal["left_of", "right_of", "next_to", "above", "below", "behind",
 Recall = Literal["pronoun", "shown", "asked", "mentioned", "carted", "other"]
 Look = tuple[tuple[str, str], ...]  # visible slots and their values
 MOST_COUNTED = 3
+HIGHEST_LEVEL = 4
+LONG_AGO = 3  # turns; to think back so far is one more step
 
 
 class MentionKind(StrEnum):
@@ -34,6 +36,8 @@ class Description(Record):
         1, ge=1, le=MOST_COUNTED, description="How many objects; None for a plural with no number."
     )
     look: Look = Field((), description="Visible slots and their values.")
+    without: tuple[str, str] | None = Field(None, description="A visible slot, and a value that the object lacks.")
+    every: bool = Field(False, description="It means all that fit, however many, as in 'which of the red ones'.")
     pair: bool = Field(False, description="It has no noun, and is worded for an item that comes as a pair.")
     pose: Pose | None = None
     fixture: str | None = None
@@ -53,6 +57,13 @@ class Description(Record):
     def says_where(self) -> bool:
         places = (self.pose, self.fixture, self.tier, self.landmark, self.side, self.zone, self.end, self.relation)
         return any(places)
+
+    @property
+    def steps(self) -> int:
+        """How many times a listener must look or think back."""
+        is_placed = bool(self.fixture or self.tier or self.landmark or self.side or self.zone)
+        parts = (is_placed, self.rank, self.without, self.every, self.history not in (None, "pronoun"))
+        return 1 + sum(map(bool, parts)) + (self.anchor.steps if self.anchor else 0)
 
     @property
     def kind(self) -> MentionKind:

@@ -90,11 +90,11 @@ class Utterance(Record):
 class ApiCall(Record):
     """One call that the assistant made to the catalog."""
 
-    name: Literal["search", "similar", "lookup", "add_to_cart"]
+    name: Literal["search", "similar", "lookup", "sift", "add_to_cart"]
     objects: tuple[int, ...] = ()
     slots: tuple[str, ...] = ()
     constraints: tuple[Constraint, ...] = ()
-    found: tuple[int, ...] = Field((), description="For search and similar: every object of the view that fits.")
+    found: tuple[int, ...] = Field((), description="Every object that fits: of the view or, for sift, of `objects`.")
     doubtful: tuple[int, ...] = Field((), description="Those that fit but for a wish, which they may or may not meet.")
 
 
@@ -112,6 +112,7 @@ class Turn(Record):
     state: State = Field(description="After the turn.")
     matched: bool = Field(False, description="A fair coin chose between a clear and an ambiguous use of this wording.")
     heard: Utterance | None = Field(None, description="What the assistant heard, if noise garbled the shopper's words.")
+    level: int | None = Field(None, description="How hard its mentions are, from 1 to 4; 0 if it has none.")
 
     @property
     def asks_to_hear_again(self) -> bool:
@@ -146,6 +147,7 @@ class Goal(Record):
     outcome: Outcome
     need: int | None = Field(None, description="An index into the dialog's needs; None in corpora of 0.1.0.")
     objection: Objection | None = Field(None, description="With which its request starts.")
+    corrects: bool = Field(False, description="It asks the last question again, of the object that was really meant.")
 
 
 class Dialog(Record):

@@ -16,6 +16,10 @@ class Reference(NamedTuple):
     candidates: tuple[int, ...] = ()
     anchor: "Reference | None" = None
 
+    @property
+    def anchors(self) -> tuple["Reference", ...]:
+        return (self.anchor, *self.anchor.anchors) if self.anchor else ()
+
 
 class Fact(NamedTuple):
     slot: str
@@ -41,6 +45,7 @@ class Purpose(Enum):
     PREFERENCE = auto()  # the answer to a question about what matters
     CHANGE_OF_MIND = auto()
     SPOTTED = auto()  # it is about something that the shopper has just noticed
+    COMING_BACK = auto()
     CORRECTION = auto()
     AGREEMENT = auto()
     LEAVING = auto()
@@ -55,6 +60,8 @@ class Purpose(Enum):
     SIMILAR_ITEMS = auto()
     OFFER_AGAIN = auto()
     NEAREST = auto()
+    SIFTED = auto()
+    NO_SUCH_THING = auto()
     OUT_OF_SIGHT = auto()
 
 
@@ -130,6 +137,7 @@ class FlowTurn(NamedTuple):
     call: ApiCall | None
     state: State
     heard: Move | None
+    level: int
 
 
 class Flow(NamedTuple):

@@ -77,6 +77,7 @@ class Simulator:
             state=turn.state,
             matched=turn.user.matched,
             heard=heard,
+            level=turn.level,
         )
 
     def _grammar(self, split: str, style: str = "") -> WeightedGrammar:

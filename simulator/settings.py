@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 import networkx as nx
 from pydantic import Field, model_validator
 
+from ontology.description import MentionKind
 from ontology.dialog import GoalKind
 from ontology.records import Record
 
@@ -36,6 +37,17 @@ class DialogSettings(Record):
     relax: Chance = Field(0.9, description="The shopper loosens a search that found nothing.")
     second_thoughts: Chance = Field(0.08, description="The shopper asks one more question before buying.")
     noise: Chance = Field(0, description="The assistant mishears a word for a visible value or a side.")
+
+    # Difficulty.
+    mention_kinds: dict[MentionKind, Weight] = Field({}, description="Scales how readily the shopper uses each kind.")
+    sparing: bool = Field(False, description="It says where a thing is only if its look would not do by itself.")
+    anchor_chain: int = Field(1, ge=1, le=3, description="The most anchors in a row.")
+    views: int = Field(2, ge=2, le=6, description="The most views of a dialog that moves.")
+    exclusions: Chance = Field(0, description="A mention tries to say what its object is not.")
+    comes_back: Chance = Field(0, description="A new need is for something that was passed over earlier.")
+    sets: Chance = Field(0, description="A new need starts by asking which of a set of objects meet a bound.")
+    absent: Chance = Field(0, description="A new need starts with a mention that fits nothing.")
+    corrections: Chance = Field(0, description="A question turns out to have been about the wrong object.")
 
     @model_validator(mode="after")
     def _every_walk_can_end(self) -> Self:

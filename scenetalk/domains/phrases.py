@@ -15,26 +15,10 @@ from simulator import DialogSettings, Simulator
 from simulator.language import compile_template
 
 TRIAL_DIALOGS = 60  # for each of the two grammars
-SLOT_RULES: tuple[str, ...] = (
-    "before",
-    "objection",
-    "objection.high",
-    "objection.low",
-    "verdict.lower",
-    "verdict.higher",
-    "verdict.same",
-)
-SLOT_RULES += (
-    "names",
-    "query",
-    "want",
-    "fact",
-    "wonder",
-    "dropped",
-    "ask",
-    "compare",
-    "compare.apart",
-    "similar.shared",
+SLOT_RULES = (
+    *("names", "query", "want", "fact", "meets", "before", "wonder", "dropped", "ask", "compare", "compare.apart"),
+    *("similar.shared", "objection", "objection.high", "objection.low"),
+    *("verdict.lower", "verdict.higher", "verdict.same"),
 )
 _SAYS = re.compile(r"""\bsay\(\s*['"]([^'"]+)['"]\s*\)""")
 

@@ -41,7 +41,8 @@ class Exchange(NamedTuple):
     @property
     def is_sound(self) -> bool:
         """The reply answers what the shopper said, with a plain yes or no."""
-        return self.outcome not in ("misheard", "nearest", "too_wide") and self.call is not None
+        is_odd = self.call is not None and (self.call.name == "sift" or (self.kind == "ask" and not self.call.objects))
+        return not is_odd and self.outcome not in ("misheard", "nearest", "too_wide") and self.call is not None
 
     @property
     def offers(self) -> tuple[int, ...]:

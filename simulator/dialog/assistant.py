@@ -64,6 +64,11 @@ class Assistant:
                 self.ground.call(objects, request.descriptions[unclear])
             return self.serve(request, [*readings[:unclear], *answers, *readings[unclear + 1 :]])
         readings = [self._understand(description) for description in heard.descriptions]
+        if heard.intent is Intent.ASK_GET and heard.constraints:
+            return self._sift(heard, readings[0])
+        if readings == [NOTHING]:
+            call, _ = self.api.lookup((), heard.requested)
+            return Reply(Move(Intent.INFORM_GET, Purpose.NO_SUCH_THING), call, "not_found")
         for index, (description, fits) in enumerate(zip(heard.descriptions, readings, strict=True)):
             if not is_clear(description.count, fits):
                 self._open = OpenQuestion(heard, readings, index)
@@ -155,6 +160,16 @@ class Assistant:
             return each
         whole = describer.clear(objects, habits.BOUGHT, among)
         return (whole,) if whole else describer.each(objects, habits.ECHO_EACH, among)
+
+    def _sift(self, request: Heard, among: Ids) -> Reply:
+        call = self.api.sift(tuple(sorted(among)), request.constraints)
+        self.ground.attend_to(call.objects)
+        if call.found == call.objects:
+            targets: tuple[Reference, ...] = (Reference(request.descriptions[0], call.found),)
+        else:
+            targets = self.describer.each(call.found, habits.ECHO_EACH, among)
+        move = Move(Intent.INFORM_GET, Purpose.SIFTED, targets, constraints=call.constraints)
+        return Reply(move, call, "met" if call.found else "not_found")
 
     def _echo(self, objects: tuple[int, ...], together: bool) -> tuple[Reference, ...]:
         among = Ids(objects)

@@ -59,6 +59,10 @@ class CatalogApi:
         facts = tuple(Fact(name, items[id_].attributes.get(name), (id_,)) for id_ in objects for name in slots)
         return ApiCall(name="lookup", objects=objects, slots=slots), facts
 
+    def sift(self, objects: tuple[int, ...], constraints: tuple[Constraint, ...]) -> ApiCall:
+        found = tuple(id_ for id_ in self._find(constraints) if id_ in objects)
+        return ApiCall(name="sift", objects=objects, constraints=constraints, found=found)
+
     def add_to_cart(self, objects: tuple[int, ...]) -> ApiCall:
         return ApiCall(name="add_to_cart", objects=objects)
 

@@ -14,21 +14,24 @@ class Knowledge:
     def __init__(self, appearance: Appearance) -> None:
         self._appearance, self._slots = appearance, appearance.domain.slots
         self._told: set[tuple[int, str]] = set()
-        self._assured: set[tuple[int, Constraint]] = set()
+        self._sorted_out: dict[tuple[int, Constraint], bool] = {}
 
     def learn(self, facts: Iterable[Fact]) -> None:
         self._told.update((id_, fact.slot) for fact in facts for id_ in fact.objects)
 
     def trust(self, offers: Iterable[int], search: Iterable[Constraint]) -> None:
-        self._assured.update((id_, wanted) for wanted in search for id_ in offers)
+        self._sorted_out.update({(id_, wanted): True for wanted in search for id_ in offers})
+
+    def sort_out(self, objects: Iterable[int], found: Sequence[int], wanted: Constraint) -> None:
+        self._sorted_out.update({(id_, wanted): id_ in found for id_ in objects})
 
     def meets(self, object_id: int, wanted: Constraint) -> bool | None:
         """None if it cannot tell."""
         appearance, slot = self._appearance, self._slots[wanted.slot]
         if (object_id, wanted.slot) in self._told:
             return meets(slot, wanted, appearance.items[object_id])
-        if (object_id, wanted) in self._assured:
-            return True
+        if (object_id, wanted) in self._sorted_out:
+            return self._sorted_out[object_id, wanted]
         if slot.visible:
             sure, possible = appearance.fit(((wanted.slot, str(wanted.value)),))
             return True if object_id in sure else None if object_id in possible else False

@@ -46,6 +46,8 @@ class Mind:
             self.just_bought = True
             return Reaction.PURCHASE
         is_search = request.intent not in (Intent.ASK_GET, Intent.REQUEST_COMPARE)
+        if reply.purpose is Purpose.SIFTED:
+            self.knowledge.sort_out(request.objects, reply.objects, request.constraints[0])
         self.question = reply if reply.intent is Intent.REQUEST_REFINE else None
         if is_search:
             same_sort = pursuit.musts[:1] if request.targets and not request.requested else ()

@@ -51,15 +51,25 @@ class Picker:
         describer, focus = self.describer, self.ground.focus
         is_a_group = 1 < len(focus) <= MOST_COUNTED  # a live assistant may offer any number at once
         if size > 1 and is_a_group and all(id_ in self.interest for id_ in focus) and self.rng.random() < 0.6:
-            together = describer.clear(focus, habits.SHOPPER)
+            together = describer.clear(focus, habits.leaning(habits.SHOPPER, self.settings))
             if together and self._can_be_told_apart(focus):
                 return Pick((together,))
         if size > 1 and not self.ground.focus and self.rng.random() < 0.4 and (group := self._clear_group()):
             return group
         for target in weighted_order(self.interest, self.rng):
-            if first := describer.clear((target,), habits.SHOPPER_ALONE if size == 1 else habits.SHOPPER_FIRST):
+            if first := self._mention(target, habits.SHOPPER_ALONE if size == 1 else habits.SHOPPER_FIRST):
                 return Pick((first,)) if size == 1 else self._with_another(Pick((first,)))
         return None
+
+    def _mention(self, target: int, ways: Habits, apart: Sequence[int] = ()) -> Reference | None:
+        return self._exclusion(target) or self.describer.clear(
+            (target,), habits.leaning(ways, self.settings), apart=apart
+        )
+
+    def _exclusion(self, target: int, among: Ids | None = None) -> Reference | None:
+        chance = self.settings.exclusions if among or target not in self.ground.spoken_of else 0
+        tries = chance and target not in self.ground.cart and self.rng.random() < chance
+        return self.describer.clear((target,), {"without": 1}, among) if tries else None
 
     def _clear_group(self) -> Pick | None:
         for draft, resolved, _ in self._some_descriptions(
@@ -80,8 +90,7 @@ class Picker:
         reference = first.references[0]
         target = reference.objects[0]
         items, same_sort = self.ground.appearance.items, self.ground.appearance.same_sort(target)
-        anchor = reference.anchor
-        taken = (*reference.candidates, *((*anchor.objects, *anchor.candidates) if anchor else ()))
+        taken = {id_ for one in (reference, *reference.anchors) for id_ in one.objects + one.candidates}
         others = {
             id_: weight * (40 if id_ in same_sort else 1)
             for id_, weight in self.interest.items()
@@ -89,7 +98,7 @@ class Picker:
             if items[id_] is not items[target] and id_ not in taken
         }
         for other in islice(weighted_order(others, self.rng), 4):
-            second = self.describer.clear((other,), habits.SHOPPER_LATER, apart=(target, *reference.candidates))
+            second = self._mention(other, habits.SHOPPER_LATER, apart=(target, *reference.candidates))
             if second and self._can_be_told_apart((target, other)):
                 keep_order = reference.description.pointing or self.rng.random() < 0.5
                 return first._replace(references=(reference, second) if keep_order else (second, reference))
@@ -107,7 +116,10 @@ class Picker:
         """An ambiguous or a clear description for each of a few objects and locators."""
         for target in islice(weighted_order(self.interest, self.rng), TARGETS_TRIED):
             spec = DescriptionSpec(target, number, None, None, vague)
-            for locator in islice(weighted_order(usable(ways, target, self.ground), self.rng), LOCATORS_TRIED):
+            for locator in islice(
+                weighted_order(usable(habits.leaning(ways, self.settings), target, self.ground), self.rng),
+                LOCATORS_TRIED,
+            ):
                 if found := self.describer.describe(locator, spec):
                     yield *found, target
 
@@ -133,7 +145,8 @@ class Picker:
                 return None
         reference = self.describer.reference(resolved, meant)
         focus, self.ground.focus = self.ground.focus, ()  # the question will come between
-        answer = self.describer.each(meant, habits.AMONG, fits)
+        excluding = self._exclusion(target, fits) if len(meant) == 1 else None
+        answer = (excluding,) if excluding else self.describer.each(meant, habits.AMONG, fits)
         self.ground.focus = focus
         return Pick((reference,), answer) if answer else None
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ontology.acts import Intent
 from ontology.dialog import Dialog, Mention, SlotValue, Speaker, Turn, Utterance
 from ontology.domain import Domain
-from ontology.flow import Move, Reference
+from ontology.flow import Move, Purpose, Reference
 from ontology.slots import Constraint
 from ontology.view import View
 from simulator.perception.appearance import Appearance
@@ -53,12 +53,13 @@ def replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterato
         yield Moment(turn, "user", turn.user, copy(ground), candidates, former, told)
         told += turn.user.values
         exchanges.append((_move(turn.user), _move(turn.assistant)))
+        exchanges[0][0].purpose = Purpose.CORRECTION if dialog.goals[turn.goal].corrects else None
         asks = turn.assistant.intent is Intent.REQUEST_DISAMBIGUATE
         unclear = turn.user.ambiguous_mention
         candidates = Ids(unclear.candidates) if asks and unclear and not turn.heard else None
         request = turn.call.objects if turn.heard and turn.call else exchanges[0][0].objects
         ground.attend_to(() if asks else request)
-        serves_objects = turn.call is not None and turn.call.name in ("lookup", "add_to_cart")
+        serves_objects = turn.call is not None and turn.call.name in ("lookup", "sift", "add_to_cart")
         among = Ids(request) if serves_objects else candidates
         yield Moment(turn, "assistant", turn.assistant, copy(ground), among, former, told)
         told += turn.assistant.values

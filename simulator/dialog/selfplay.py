@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ontology.acts import Intent
+from ontology.description import HIGHEST_LEVEL, LONG_AGO
 from ontology.dialog import Goal, State
-from ontology.flow import Flow, FlowTurn, Move, Reaction
+from ontology.flow import Flow, FlowTurn, Move, Purpose, Reaction
 from ontology.streams import stream
 from simulator.dialog.assistant import Assistant, Reply
 from simulator.dialog.noise import Channel
@@ -30,6 +31,7 @@ class _SelfPlay(Shopper[Reply]):
         self.channel, self.noise = channel, stream(seed, "noise", index) if channel.rate else None
         self.turns: list[FlowTurn] = []
         self.goals: list[Goal] = []
+        self.challenges = not channel.rate and "ask" in self.mind.goals
         self._repeats, self._withheld = 0, visit.withheld
         self._refines = self.mind.may_leave_noun_open = "refine" in visit.successors.get("browse", {})
 
@@ -51,7 +53,15 @@ class _SelfPlay(Shopper[Reply]):
         request = exchanges[0][0]
         self.ground.finish_goal(exchanges, heard.objects if heard else None)
         outcome, need = "misheard" if heard else reply.outcome, len(self.mind.pursuits) - 1
-        self.goals.append(Goal(kind=GOAL_OF[request.intent], outcome=outcome, need=need, objection=request.objection))
+        self.goals.append(
+            Goal(
+                kind=GOAL_OF[request.intent],
+                outcome=outcome,
+                need=need,
+                objection=request.objection,
+                corrects=request.purpose is Purpose.CORRECTION,
+            )
+        )
         if heard:
             return self._after_mishearing(reply)
         self._repeats = 0
@@ -85,8 +95,19 @@ class _SelfPlay(Shopper[Reply]):
             cart = tuple(dict.fromkeys(cart + reply.move.objects))
         state = State(constraints=self.assistant.constraints, cart=cart)
         view = self.ground.in_view.view.id
-        self.turns.append(FlowTurn(view, len(self.goals), move, reply.move, reply.call, state, heard))
+        self.turns.append(
+            FlowTurn(view, len(self.goals), move, reply.move, reply.call, state, heard, self._level(move))
+        )
         return reply
+
+    def _level(self, move: Move) -> int:
+        recent = self.turns[1 - LONG_AGO :]
+        lately = {id_ for turn in recent for id_ in turn.user.objects + turn.assistant.objects}
+        steps = (
+            one.description.steps + (bool(one.description.history) and lately.isdisjoint(one.objects))
+            for one in move.targets
+        )
+        return min(HIGHEST_LEVEL, max(steps, default=0))
 
     def _misheard(self, said: Move) -> Move | None:
         heard = self.channel.garble(said, self.noise) if self.noise else None

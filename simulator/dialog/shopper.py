@@ -10,12 +10,12 @@ from ontology.dialog import GoalKind
 from ontology.flow import Move, Purpose, Reaction
 from ontology.splits import HeldOut
 from simulator.dialog.goals import next_request, pressing_request
+from simulator.dialog.goals.challenges import correction
 from simulator.dialog.mind import Mind
 from simulator.dialog.needs import NeedSampler
 from simulator.dialog.user_goal import UserGoal
 from simulator.draws import draw, weighted_order
 from simulator.perception.scene import PerceivedScene
-from simulator.perception.views import PerceivedView
 from simulator.reference.common_ground import CommonGround
 from simulator.reference.describer import Describer
 from simulator.settings import DialogSettings, Successors
@@ -48,18 +48,16 @@ class Shopper(ABC, Generic[AnyReply]):
     """It has a style, a first view and perhaps a second. A subclass says what it makes of a reply."""
 
     goal: UserGoal
+    challenges = False  # whether it makes the requests of harder settings
 
     def __init__(self, visit: Visit, rng: random.Random) -> None:
         scene, settings = visit.scene, visit.settings
         self.settings, self.rng, self.domain = settings, rng, scene.appearance.domain
         self.style = rng.choice(sorted(self.domain.grammar.styles))
-        self._next_view: PerceivedView | None = None
-        if rng.random() < settings.two_views and scene.walks:
-            first, self._next_view = rng.choice(scene.walks)
-        else:
-            first = rng.choice(scene.views)
+        walks = rng.random() < settings.two_views and scene.walks
+        first, *self._views_ahead = scene.walk(settings.views, rng) if walks else [rng.choice(scene.views)]
         self.ground = CommonGround(scene.appearance, first)
-        self.describer = Describer(self.ground, rng)
+        self.describer = Describer(self.ground, rng, settings.sparing, settings.anchor_chain)
         goals = {goal for row in visit.successors.values() for goal in row}
         self.mind = Mind(self.describer, NeedSampler(self.ground, visit.withheld, rng), settings, goals)
         self.goals_raised = 0
@@ -77,7 +75,7 @@ class Shopper(ABC, Generic[AnyReply]):
         """One step of the goal loop. `reply` is None at the start, and the move is None when the shopper leaves."""
         response = Reaction.ARRIVAL if reply is None else self.respond(reply)
         move = response if isinstance(response, Move) else self.open_goal(response) if self.turns_left() else None
-        if move and move.targets:
+        if move and move.objects:
             move.topic = self.ground.appearance.noun(move.objects[0])
         elif move:
             move.topic = next((str(one.value) for one in self.mind.search if one.slot == self.domain.noun), None)
@@ -86,7 +84,8 @@ class Shopper(ABC, Generic[AnyReply]):
     def open_goal(self, reaction: Reaction | None) -> Move | None:
         mind, in_view = self.mind, self.ground.in_view
         mind.may_be_ambiguous, unmet = self.turns_left() > 1, mind.pursuit
-        request = pressing_request(mind)
+        request = correction(mind, self.goal.request) if self.challenges and self.goals_raised else None
+        request = request or pressing_request(mind)
         if request is None and mind.pursuit:
             request = self._next_in_graph()
         if request is None:
@@ -125,18 +124,23 @@ class Shopper(ABC, Generic[AnyReply]):
         weights = self._successors.get(self._latest_goal, {"end": 1})
         if "end" in weights:
             is_content = bool(self.ground.cart) or self._said_it_would_leave or len(self.mind.pursuits) > 1
-            may_leave = is_content and self.goals_raised >= self.settings.min_goals and not self._next_view
-            has_time = self.turns_left() >= TURNS_FOR_A_NEED and len(self.mind.pursuits) < MOST_NEEDS
+            may_leave = is_content and self.goals_raised >= self.settings.min_goals and not self._views_ahead
+            has_time = self.turns_left() >= TURNS_FOR_A_NEED and len(self.mind.pursuits) < max(
+                MOST_NEEDS, self.settings.views
+            )
             has_time = has_time or self.goals_raised < self.settings.min_goals
             if len(weights) == 1 or not has_time or (may_leave and draw(weights, self.rng) == "end"):
                 return None
-        if self._next_view and self.goals_raised:
-            self.ground.move_to(self._next_view)
-            self._next_view = None
-        return self._next_in_graph() or next_request(self.mind, "browse")
+        if self._views_ahead and self.goals_raised:
+            self.ground.move_to(self._views_ahead.pop(0))
+        challenge = next_request(self.mind, "challenge") if self.challenges else None
+        return challenge or self._next_in_graph() or next_request(self.mind, "browse")
 
     def answer(self, question: Move) -> Move:
         """Mostly in the assistant's own terms, if it named the options."""
         own = self.mind.answer
         named = tuple(option for option in question.options if option.objects == own[0].objects)
-        return Move(Intent.INFORM_DISAMBIGUATE, targets=named if named and self.rng.random() < ANSWERS_IN_KIND else own)
+        return Move(
+            Intent.INFORM_DISAMBIGUATE,
+            targets=named if named and not own[0].description.without and self.rng.random() < ANSWERS_IN_KIND else own,
+        )

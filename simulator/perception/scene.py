@@ -1,5 +1,6 @@
 """What is worked out once for all the dialogs of a scene."""
 
+import random
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -34,3 +35,13 @@ class PerceivedScene:
         """Pairs of views that overlap."""
         pairs = ((here, there) for here in self.views for there in self.views if here is not there)
         return [(here, there) for here, there in pairs if len(here.plain & there.plain) >= FEWEST_SHARED_OBJECTS]
+
+    def walk(self, most_views: int, rng: random.Random) -> list[PerceivedView]:
+        """Each view overlaps the one before, and none comes twice."""
+        views = list(rng.choice(self.walks))
+        while len(views) < most_views:
+            ahead = [there for here, there in self.walks if here is views[-1] and there not in views]
+            if not ahead:
+                break
+            views.append(rng.choice(ahead))
+        return views

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ontology.acts import Intent
 from ontology.description import Description, Recall
-from ontology.flow import Move
+from ontology.flow import Move, Purpose
 from simulator.perception.appearance import Appearance
 from simulator.perception.fit import NO_FIT, NOTHING, Fit, Ids, exactly
 from simulator.perception.views import PerceivedView
@@ -28,6 +28,7 @@ class CommonGround:
         self._asked = self._shopper_objects = self._assistant_objects = self._perhaps_asked = NOTHING
         self._mentioned = self._brought_up_by_assistant = NOTHING
         self._latest_two: tuple[int, ...] = ()
+        self._latest_asked: tuple[int, ...] = ()
         self.names: Mapping[int, frozenset[Term]] = {}  # all that each object has been called
 
     def call(self, objects: Iterable[int], description: Description) -> None:
@@ -85,7 +86,8 @@ class CommonGround:
             self._latest_two = reply.objects if len(reply.objects) == 2 else ()
         self.focus_is_plural = len(reply.targets) < len(reply.objects)
         if request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
-            self._asked = self._asked.union(agreed)
+            taken_back = self._latest_asked if request.purpose is Purpose.CORRECTION else ()
+            self._asked, self._latest_asked = self._asked.difference(taken_back).union(agreed), agreed
         elif request.intent is Intent.REQUEST_ADD_TO_CART:
             self.cart = tuple(dict.fromkeys(self.cart + reply.objects))
         elif reply.objects:
@@ -95,7 +97,6 @@ class CommonGround:
 
 
 def _all_mentioned(move: Move) -> tuple[int, ...]:
-    objects: tuple[int, ...] = ()
-    for reference in move.targets + move.options:
-        objects += reference.objects + reference.anchor.objects if reference.anchor else reference.objects
-    return objects
+    return tuple(
+        [id_ for named in move.targets + move.options for one in (named, *named.anchors) for id_ in one.objects]
+    )

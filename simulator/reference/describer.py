@@ -12,7 +12,7 @@ from simulator.draws import in_drawn_order, weighted_order
 from simulator.perception.appearance import LookOption
 from simulator.perception.fit import NO_FIT, NOTHING, Ids
 from simulator.reference.common_ground import PLACE_PARTS, CommonGround, Term
-from simulator.reference.locators import DRAFTERS, LOOKLESS, RECALLS, DescriptionSpec, Draft, Parts, usable
+from simulator.reference.locators import DRAFTERS, LOOKLESS, PLACELESS, RECALLS, DescriptionSpec, Draft, Parts, usable
 from simulator.reference.resolver import is_ambiguous, is_clear, resolve
 
 Habits = Mapping[str, float]  # how readily a speaker reaches for each locator
@@ -29,8 +29,8 @@ class Resolved(NamedTuple):
 
 
 class Describer:
-    def __init__(self, ground: CommonGround, rng: random.Random) -> None:
-        self.ground, self.rng = ground, rng
+    def __init__(self, ground: CommonGround, rng: random.Random, sparing: bool = False, anchor_chain: int = 1) -> None:
+        self.ground, self.rng, self.sparing, self.anchor_chain = ground, rng, sparing, anchor_chain
 
     def describe(
         self, locator: str, spec: DescriptionSpec, exact: Ids | None = None, afresh: bool = False
@@ -42,6 +42,9 @@ class Describer:
         drafts = DRAFTERS[locator](locator, spec, self.ground)
         if drafts and not afresh and (name := self.ground.names.get(spec.target)):
             drafts = [draft for draft in drafts if self._shortens(draft, name)]
+        if self.sparing and not spec.among and locator not in PLACELESS:
+            noticeable = self.ground.in_view.noticeable
+            drafts = [draft for draft in drafts if len(draft.option.fit.possible & noticeable) > len(draft.fits)]
         if exact and len(exact) > 1:
             drafts = [one for one in drafts if one.fits == exact]
         if spec.slots is None:  # a second adjective is said only if it is needed
@@ -81,6 +84,8 @@ class Describer:
         ground, locator, anchor, target = self.ground, draft.locator, draft.parts["anchor"], spec.target
         options = ground.appearance.options(anchor, 1, None)
         drafts: list[Parts] = []
+        if locator == "chain":
+            return self._chained(anchor, spec) if spec.number == 1 and not spec.vague else None
         if locator == "pronoun_anchor":
             if len(ground.focus) == 1:
                 drafts.append({"history": "pronoun", "pair": options[0].pair})
@@ -100,6 +105,16 @@ class Describer:
             description = _description(**parts)
             if anchor in (resolve(description, ground) or ()):
                 return description
+        return None
+
+    def _chained(self, anchor: int, spec: DescriptionSpec) -> Description | None:
+        """An anchor that its look does not single out, and that so has an anchor of its own."""
+        inner = Describer(self.ground, self.rng, sparing=True, anchor_chain=self.anchor_chain - 1)
+        inner_spec = DescriptionSpec(anchor, apart=(spec.target, *spec.apart))
+        for locator in ("chain", "anchor") if inner.anchor_chain > 1 else ("anchor",):
+            found = inner.describe(locator, inner_spec, afresh=True)
+            if found and found[0].option.named:
+                return found[1].description
         return None
 
     def _recalled(self, anchor: int, options: Sequence[LookOption]) -> list[Parts]:
@@ -162,6 +177,6 @@ class Describer:
             anchors = sorted(resolve(description.anchor, self.ground) or ())
             neighbours = self.ground.in_view.neighbours
             meant = next(a for a in anchors if neighbours(a).get(description.relation, NO_FIT).sure.issuperset(targets))
-            anchor = Reference(description.anchor, (meant,), tuple(anchors) if len(anchors) > 1 else ())
+            anchor = self.reference(Resolved(description.anchor, Ids(anchors)), (meant,))
         candidates = () if is_clear(description.count, fits) else tuple(sorted(fits))
         return Reference(description, tuple(targets), candidates, anchor)

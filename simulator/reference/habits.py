@@ -4,6 +4,8 @@ Short ways weigh most. Counting along a row nearly always works, so it weighs le
 """
 
 from simulator.reference.describer import Habits
+from simulator.reference.locators import kind_of
+from simulator.settings import DialogSettings
 
 _LOCATED: Habits = {
     "side": 9,
@@ -69,3 +71,15 @@ ECHO: Habits = {"look": 24, "pronoun": 26, "pointing": 7}
 ECHO_EACH: Habits = {**AMONG, "look": 300, "shown_rank": 1, "shown": 1, "asked": 1}
 BOUGHT: Habits = {"look": 2, "pronoun": 3}
 APART: Habits = {"look": 100, "side": 10, "fixture": 1, "across": 1, "depth": 1, "height": 1}
+RECALLING: Habits = {"shown": 3, "asked": 3, "mentioned": 1}
+CHAIN = 40.0  # where anchors may be chained
+
+
+def leaning(ways: Habits, settings: DialogSettings) -> Habits:
+    """The shopper's habits, at the difficulty that is set."""
+    if settings.anchor_chain > 1 and "anchor" in ways:
+        ways = {**ways, "chain": CHAIN * ways["anchor"] / _LOCATED["anchor"]}
+    if not settings.mention_kinds:
+        return ways
+    scaled = {locator: weight * settings.mention_kinds.get(kind_of(locator), 1) for locator, weight in ways.items()}
+    return {locator: weight for locator, weight in scaled.items() if weight}

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast, get_args
 
-from ontology.description import End, Pose, Recall, Side, Tier, Zone
+from ontology.description import End, MentionKind, Pose, Recall, Side, Tier, Zone
 from simulator.perception.appearance import LookOption
 from simulator.perception.fit import Fit, Ids
 from simulator.perception.regions import in_pose, in_tier, in_zone, on_fixture_at
@@ -21,7 +21,7 @@ Parts = dict[str, Any]  # fields of a Description; `anchor` is still an object's
 Place = tuple[Parts, Ids, Ids]  # and what they let through, for sure and perhaps
 
 RECALLS: tuple[Recall, ...] = ("shown", "asked", "mentioned", "carted")
-ANCHORED = ("anchor", "history_anchor", "pronoun_anchor")
+ANCHORED = ("anchor", "chain", "history_anchor", "pronoun_anchor")
 ENDS: dict[str, tuple[End, End]] = {
     "across": ("left", "right"),
     "fixture_across": ("left", "right"),
@@ -57,6 +57,8 @@ REGIONS += (
     "pose_zone",
     "pose_landmark",
 )
+EXCLUDING_IN = ("fixture", "fixture_at", "tier", "side", "zone")
+MOST_EXCLUDED = 3
 LOOKLESS = ("pronoun", "pointing")
 SHORT = ("look", "other", *LOOKLESS)
 SHORTENS = 3  # how much readier a speaker is to use those for an object that has a name
@@ -92,6 +94,25 @@ class DescriptionSpec:
         self.vague = vague  # it is meant to be ambiguous, so its anchor may be
         most = number or LONGEST_BARE_PLURAL
         self.least, self.most = (most + 1, sys.maxsize) if vague else (number or 2, most)  # objects that it may fit
+
+
+def kind_of(locator: str) -> MentionKind:
+    parts = set(locator.split("_"))
+    if parts & {"anchor", "chain"}:
+        return MentionKind.ANCHOR if locator in ("anchor", "chain") else MentionKind.HISTORY_ANCHOR
+    if locator in OF_THE_KNOWN:
+        return MentionKind.HISTORY
+    if parts & {"zone", "depth"}:
+        return MentionKind.DEPTH
+    if parts & {"side", "middle", "across", "height"}:
+        return MentionKind.ORDER
+    return (
+        MentionKind.FIXTURE
+        if locator in REGIONS
+        else MentionKind.POINTING
+        if locator == "pointing"
+        else MentionKind.LOOK
+    )
 
 
 def usable(habits: Mapping[str, float], target: int, ground: CommonGround) -> Mapping[str, float]:
@@ -151,10 +172,35 @@ def _by_side(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[
     return drafts
 
 
+def _by_exclusion(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
+    """Its few rivals all show one value that it lacks."""
+    appearance, target = ground.appearance, spec.target
+    if spec.number != 1 or spec.vague:
+        return []
+    if spec.among:
+        places: list[Place] = [({"history": "other"} if len(spec.among) == 2 else {}, spec.among, spec.among)]
+    else:
+        regions = (place for region in EXCLUDING_IN for place in _regions_of(target, region, ground.in_view))
+        places = [({}, *ground.in_view.whole), *regions]
+    drafts = []
+    for option in _options_in_view(spec, ground):
+        for parts, _, possible in places if len(option.slots) == option.named else ():
+            rivals = (option.fit.possible & possible) - {target}
+            for trait in appearance.options(min(rivals), 1, None) if 0 < len(rivals) <= MOST_EXCLUDED else ():
+                lacked = trait.look[0] if trait.look and trait.slots != (appearance.domain.noun,) else None
+                if lacked and rivals <= (fit := appearance.fit((lacked,))).sure and target not in fit.possible:
+                    drafts.append(Draft(locator, option, parts | {"without": lacked}, Ids((target,))))
+    return drafts
+
+
 def _by_anchor(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
     in_view = ground.in_view
     allowed = (
-        in_view.plain if locator == "anchor" else ground.spoken_of if locator == "history_anchor" else ground.focus
+        in_view.plain
+        if locator in ("anchor", "chain")
+        else ground.spoken_of
+        if locator == "history_anchor"
+        else ground.focus
     )
     if not allowed or spec.target not in in_view.plain:
         return []
@@ -309,6 +355,7 @@ DRAFTERS: dict[str, Callable[[str, DescriptionSpec, CommonGround], list[Draft]]]
     "look": _by_look,
     "pointing": _by_pointing,
     "side": _by_side,
+    "without": _by_exclusion,
     "shown_rank": _by_offer_order,
     **dict.fromkeys(("pronoun", "other", *RECALLS), _by_history),
     **dict.fromkeys(REGIONS, _by_region),

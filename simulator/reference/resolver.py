@@ -18,6 +18,9 @@ def resolve(description: Description, ground: CommonGround, among: Ids | None = 
     traits = ground.appearance.traits(look, description.pair, description.count == 1)
     placed = bool(end or description.fixture or description.landmark or description.relation)
     placed = placed or bool(description.pose or description.tier or description.zone or side == "middle")
+    if description.without:
+        having = ground.appearance.fit((description.without,))
+        traits = Fit(traits.sure - having.possible, traits.possible - having.sure)
     start = _start(description, ground, among, traits, placed)
     if start is None:
         return None
@@ -63,6 +66,8 @@ def is_clear(count: int | None, fits: Ids) -> bool:
 
 def _start(description: Description, ground: CommonGround, among: Ids | None, traits: Fit, placed: bool) -> Fit | None:
     noticeable, focus = ground.in_view.noticeable, ground.focus
+    if description.history == "other" and description.without:  # "the other one, not the red one"
+        return exactly(among) if among and len(among) == 2 else None
     if description.history:
         if description.history == "pronoun" and description.pair and len(focus) != 1:
             return None
@@ -72,7 +77,7 @@ def _start(description: Description, ground: CommonGround, among: Ids | None, tr
         return exactly(among) if among <= noticeable or not (placed or description.side) else None
     if description.pointing:
         from_focus = bool(focus)
-    elif placed or (description.side and description.look):
+    elif placed or description.without or (description.side and description.look):
         from_focus = False
     elif description.side:
         from_focus = len(focus) == 2 and noticeable.issuperset(focus)

@@ -23,6 +23,7 @@ _REJECTS_SEARCH = re.compile(
 _DENIES_FACT = re.compile(rf"{_NOT}(?: (?:cost|come|made|rated|available|priced|in|of|from|by|at|an?))* #")
 _DENIES_OFFER = re.compile(rf"{_NOT} (?:have|carry|sell|recommend) @|\b(?:sold out|out of stock)")
 _HAS_IT = re.compile(r"(?:^|[.?!] )(?:yes, )?(?:we|i)(?: do)? (?:have|found|carry)(?: an?| some| plenty of)? #")
+_COUNTS = ("none|no", "one|only|just", "two|both", "three", "four", "five")
 _AMOUNT = re.compile(r"[$€£¥] ?\d")
 
 
@@ -43,6 +44,10 @@ def _contradictions(turn: Turn, utterance: Utterance) -> Iterator[tuple[re.Patte
     if utterance is turn.user:
         if utterance.values:
             yield _REJECTS_SEARCH, "turns down what is searched for"
+    elif turn.call and turn.call.name == "sift":
+        wrong = [words for number, words in enumerate(_COUNTS) if number != len(turn.call.found)]
+        wrong += ["all"] * (len(turn.call.found) < len(turn.call.objects))
+        yield re.compile(rf"\b(?:{'|'.join(wrong)})\b"), "is not how many were found"
     elif utterance.objects:
         yield _DENIES_OFFER, "denies its objects"
         if turn.call and turn.call.name == "lookup":

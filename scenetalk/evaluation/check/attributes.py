@@ -43,6 +43,13 @@ def look_verdict(domain: Domain, description: Description, seen: SeenObject) -> 
         if result is Truth.OUT:
             return result
 
+    if description.without:
+        name, value = description.without
+        having = _slot_verdict(domain.slots[name], [value], values_of(item, name), seen.pose)
+        result = min(result, Truth(Truth.FITS - having))
+        if result is Truth.OUT:
+            return result
+
     is_pair = any(map(domain.slots[domain.noun].is_pair, values_of(item, domain.noun)))
     if (
         description.pair

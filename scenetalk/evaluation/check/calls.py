@@ -43,6 +43,9 @@ def expected_call(request: Utterance, reply: Utterance, state: State, context: C
     slots = tuple(name.slot for name in request.requested)
     if request.intent is Intent.REQUEST_ADD_TO_CART:
         return ApiCall(name="add_to_cart", objects=request.objects)
+    if request.intent is Intent.ASK_GET and (bounds := _said_constraints(request)):
+        found = tuple(each for each in _find(bounds, context) if each in request.objects)
+        return ApiCall(name="sift", objects=request.objects, constraints=bounds, found=found)
     if request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
         chosen = [value.slot for value in reply.values] + [name.slot for name in reply.requested]
         return ApiCall(name="lookup", objects=request.objects, slots=slots or tuple(dict.fromkeys(chosen)))
@@ -107,8 +110,8 @@ def reply_faults(reply: Utterance, call: ApiCall, context: Context) -> Iterator[
             yield f"it offers {strays}, which the call does not find"
         if not reply.objects and (obvious := [each for each in call.found if _is_obvious(each, context)]):
             yield f"it offers nothing, though a look alone points out {obvious}"
-    elif not same_objects(reply.objects, call.objects):
-        yield f"it speaks of {list(reply.objects)}, and was asked about {list(call.objects)}"
+    elif not same_objects(reply.objects, due := call.found if call.name == "sift" else call.objects):
+        yield f"it speaks of {list(reply.objects)}, and should speak of {list(due)}"
     for name in reply.requested:
         if name.slot not in call.slots:
             yield f"it names the slot {name.slot}, which is not in the call"
@@ -198,7 +201,7 @@ def outcome(reply: Utterance, call: ApiCall) -> Outcome:
     if reply.intent is Intent.REQUEST_REFINE:
         return "too_wide"
     if call.name in ("lookup", "add_to_cart"):
-        return "met"
+        return "met" if call.objects else "not_found"
     if reply.objects:
         return "met" if call.found else "nearest"
     return "out_of_sight" if call.found else "not_found"

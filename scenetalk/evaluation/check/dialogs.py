@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ontology.acts import Intent
+from ontology.description import HIGHEST_LEVEL, LONG_AGO
 from ontology.dialog import Dialog, Goal, Mention, Speaker, State, Turn, Utterance
 from ontology.domain import Domain
 from ontology.view import View
@@ -41,6 +42,7 @@ def _lost_spans(dialog: Dialog) -> Iterator[Fault]:
 
 def _replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterator[Fault]:
     yield from ((index, fault) for index, turn in enumerate(dialog.turns) for fault in aside_faults(turn))
+    yield from _level_faults(dialog)
     history, state, mind = History(), State(), ShoppersMind(dialog.needs)
     context = Context.of(domain, views[dialog.turns[0].view], history, {})
     for (index, turns), goal in zip(goals_of(dialog), dialog.goals, strict=True):
@@ -71,10 +73,24 @@ def _replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterat
         state = State(constraints=calls.state_after(request, state).constraints, cart=acted_on.cart)
         yield from ((last, fault) for fault in _service_faults(taken, turns[-1], goal, acted_on, context))
         yield from ((last, fault) for fault in calls.differences("state", turns[-1].state, state))
-        history.finish(turns)
+        history.finish(turns, goal.corrects)
         mind.learn(turns[-1], goal)
         agreed = () if turns[-1].heard else request.objects
         context = replace(context, earlier=earlier.union(agreed, reply.objects), focus=reply.objects)
+
+
+def _level_faults(dialog: Dialog) -> Iterator[Fault]:
+    last_spoken_of: dict[int, int] = {}
+    for index, turn in enumerate(dialog.turns if dialog.needs else ()):
+        level = 0
+        for mention in (mention for mention in turn.user.mentions if mention.role == "target"):
+            ago = index - max((last_spoken_of.get(each, -LONG_AGO) for each in mention.objects), default=index)
+            level = max(
+                level, mention.description.steps + (mention.description.history is not None and ago >= LONG_AGO)
+            )
+        if turn.level != min(level, HIGHEST_LEVEL):
+            yield index, f"its level is {min(level, HIGHEST_LEVEL)}, not {turn.level}"
+        last_spoken_of |= dict.fromkeys(turn.user.objects + turn.assistant.objects, index)
 
 
 def _utterance_faults(utterance: Utterance, speaker: Speaker, context: Context) -> Iterator[str]:

@@ -70,8 +70,8 @@ def form_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> It
 
 def _view_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterator[str]:
     visits = [views[view] for view, _ in groupby(turn.view for turn in dialog.turns)]
-    if len(visits) > 2:
-        yield "it changes its view more than once"
+    if len(visits) > len(dialog.views):
+        yield "it goes back to a view that it had left"
     for view in visits:
         if (view.scene, view.domain) != (dialog.scene, dialog.domain):
             yield f"view {view.id} is not of its scene {dialog.scene} ({dialog.domain})"
@@ -97,6 +97,10 @@ def _goal_faults(turns: Sequence[Turn], number: int, kind: GoalKind) -> Iterator
     elicits = reply.intent is Intent.REQUEST_REFINE and request.intent is Intent.REQUEST_GET
     if reply.intent is not form.reply and not (pardon and request.objects) and not elicits:
         yield f"{request.intent} is served by {form.reply}, not {reply.intent}"
+    if request.intent is Intent.ASK_GET and any(mention.description.every for mention in request.mentions):
+        form = form._replace(needs=("objects", "values"))
+    elif any(mention.description.every for mention in request.mentions):
+        yield "only a question can be about every one of a set"
     yield from _content_faults(request, form.needs, (*form.may_have, "candidates"))
     if elicits:
         yield from _content_faults(reply, ("values",), ("requested",))
@@ -142,7 +146,7 @@ def _question_faults(asking: Turn, answering: Turn) -> Iterator[str]:
 
 def _content_faults(utterance: Utterance, needs: Collection[str], may_have: Collection[str]) -> Iterator[str]:
     has = {
-        "objects": utterance.objects,
+        "objects": any(mention.role == "target" for mention in utterance.mentions) or utterance.objects,
         "values": utterance.values,
         "requested": utterance.requested,
         "dropped": utterance.dropped,

@@ -19,8 +19,10 @@ class History:
         self._misheard_as: list[int] = []
         self._carted: list[int] = []
 
-    def finish(self, goal: Sequence[Turn]) -> None:
+    def finish(self, goal: Sequence[Turn], corrects: bool = False) -> None:
         request, reply = goal[0].user, goal[-1].assistant
+        if corrects and self._turns:
+            self._asked = [each for each in self._asked if each not in self._turns[-1].assistant.objects]
         self._turns += goal
         if heard := goal[-1].heard:
             self._misheard_as += heard.objects

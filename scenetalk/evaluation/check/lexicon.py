@@ -24,6 +24,7 @@ DISTANCES = PLACES | {
     "back": f"{PLACES['back']}, farthest, furthest, most distant",
 }
 POSES = {"hanging": "hanging, hung", "folded": "folded, stacked"}
+NEGATIONS = {"not": "not, n't, except"}
 NEARNESS = {"near": "by, near, nearby, close to, next to, beside", "far": "far, away, opposite, across"}
 BOUNDS = {
     "under": "under, below, less than, lower than, fewer than, smaller than, cheaper than, short of",
@@ -96,6 +97,9 @@ MEANINGS = {
     **{f"mention.tier.{tier}.fixture": Meaning(*_ENDS[tier], ("inner", "tier")) for tier in ("top", "bottom")},
     **{f"mention.corner.{edge}": Meaning(PLACES, sense, ("inner", "side")) for edge, sense in _EDGES.items()},
     **{f"mention.pose.{pose}": Meaning(POSES, pose) for pose in POSES},
+    "mention.linked": Meaning(PLACES, "", closed=False),
+    "mention.without": Meaning(NEGATIONS, "not", ("inner", "trait")),
+    "mention.without.other": Meaning(NEGATIONS, "not", ("inner", "trait")),
     "mention.other.user": Meaning(RECALLS, "other"),
     **{f"mention.{relation}": Meaning(PLACES, sense, ("inner", "anchor")) for relation, sense in _RELATIONS.items()},
     **{f"mention.pointing.{number}": Meaning(POINTERS, number, ()) for number in POINTERS},

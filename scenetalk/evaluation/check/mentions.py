@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from ontology.acts import Intent
 from ontology.dialog import Mention, Utterance, span_of
 from scenetalk.evaluation.check.resolver import Context, is_ambiguous, related, resolve
-from scenetalk.evaluation.check.truth import Truth, Unsayable
+from scenetalk.evaluation.check.truth import FitsNothing, Truth, Unsayable
 
 
 def same_objects(one: Sequence[int], other: Sequence[int]) -> bool:
@@ -48,6 +49,9 @@ def _faults(utterance: Utterance, mention: Mention, context: Context) -> Iterato
     try:
         fitting = resolve(description, context)
     except Unsayable as reason:
+        is_whole_question = utterance.intent is Intent.ASK_GET and utterance.mentions == (mention,)
+        if isinstance(reason, FitsNothing) and is_whole_question and not objects and not mention.candidates:
+            return
         yield f"cannot be said: {reason}"
         return
 

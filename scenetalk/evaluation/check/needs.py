@@ -31,6 +31,8 @@ class ShoppersMind:
         self._needs = needs
         self._told: set[tuple[int, str]] = set()
         self._offered_as: set[tuple[int, Constraint]] = set()
+        self._sifted_out: set[tuple[int, Constraint]] = set()
+        self._last: Turn | None = None
         self._search_failed = self._is_repeat = False
 
     def faults(self, request: Utterance, goal: Goal, before: State, context: Context) -> Iterator[str]:
@@ -43,6 +45,8 @@ class ShoppersMind:
                 yield f"it asks for {wanted.slot} {wanted.value}, which is no part of its need"
         if goal.objection:
             yield from self._objection_faults(goal.objection.objects, goal.objection.missed, goal.need, context)
+        if goal.corrects and not self._is_corrected_by(request):
+            yield "it corrects a question, and does not ask the same of another object"
         if self._is_repeat:
             return  # it was misheard, and says the same again
         if request.intent is Intent.INFORM_REFINE:
@@ -59,8 +63,13 @@ class ShoppersMind:
         elif request.objects:
             yield from self._question_faults(request, need, context)
 
+    def _is_corrected_by(self, request: Utterance) -> bool:
+        call = self._last.call if self._last else None
+        same_slots = call is not None and sorted(call.slots) == sorted(name.slot for name in request.requested)
+        return bool(call and same_slots and call.name == "lookup" and set(call.objects).isdisjoint(request.objects))
+
     def learn(self, last: Turn, goal: Goal) -> None:
-        self._is_repeat = goal.outcome == "misheard"
+        self._is_repeat, self._last = goal.outcome == "misheard", last
         if self._is_repeat or last.call is None:
             return
         self._told.update((each, value.slot) for value in last.assistant.values for each in value.objects)
@@ -69,6 +78,9 @@ class ShoppersMind:
         elif last.call.name != "add_to_cart":
             self._offered_as.update((each, one) for each in last.assistant.objects for one in last.call.constraints)
             self._search_failed = goal.outcome in ("not_found", "nearest")
+        if last.call.name == "sift":
+            left_out = set(last.call.objects) - set(last.call.found)
+            self._sifted_out.update((each, one) for each in left_out for one in last.call.constraints)
 
     def _knows(self, target: int, wanted: Constraint, context: Context) -> bool | None:
         """Whether the object meets the constraint; None if the shopper could not tell."""
@@ -82,6 +94,8 @@ class ShoppersMind:
             return meets(domain, item, wanted)
         if (target, wanted) in self._offered_as:
             return True
+        if (target, wanted) in self._sifted_out:
+            return False
         if slot.wishes:
             visible = [name for name, own in domain.slots.items() if own.visible and name in item.attributes]
             shown = [name for name in visible if shows(name, values_of(item, name)[0]) is Truth.FITS]

@@ -10,10 +10,10 @@ from ontology.view import SeenObject, View
 from scenetalk.evaluation.check import geometry, regions
 from scenetalk.evaluation.check.attributes import look_verdict
 from scenetalk.evaluation.check.history import History
-from scenetalk.evaluation.check.truth import Truth, Unsayable
+from scenetalk.evaluation.check.truth import FitsNothing, Truth, Unsayable
 
 PLACES = {"pose", "fixture", "at", "tier", "landmark", "side", "zone", "end", "relation"}
-PARTS = (*sorted(PLACES), "look", "rank", "anchor", "history", "pointing")
+PARTS = (*sorted(PLACES), "look", "without", "rank", "anchor", "history", "pointing")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def parts(description: Description) -> set[str]:
 
 
 def is_ambiguous(description: Description, fitting: Sequence[int]) -> bool:
-    return len(fitting) > (description.count or 3)
+    return not description.every and len(fitting) > (description.count or 3)
 
 
 def resolve(description: Description, context: Context) -> list[int]:
@@ -88,7 +88,7 @@ def resolve(description: Description, context: Context) -> list[int]:
     elif description.rank:
         fitting = [_nth_shown(description.rank, fitting, context.history)]
     if len(fitting) < (description.count or 2):
-        raise Unsayable(f"it fits only {fitting}" if fitting else "it fits nothing")
+        raise Unsayable(f"it fits only {fitting}") if fitting else FitsNothing("it fits nothing")
     discussed = [each for each in fitting if each in context.earlier]
     if from_whole_view and is_ambiguous(description, fitting) and 0 < len(discussed) < len(fitting):
         raise Unsayable(f"of {fitting}, a listener would think of {discussed}")
@@ -97,7 +97,9 @@ def resolve(description: Description, context: Context) -> list[int]:
 
 def _check_form(description: Description, domain: Domain) -> None:
     has = parts(description)
-    for slot, _ in description.look:
+    if description.every and description.count:
+        raise Unsayable("`every` goes with no number")
+    for slot, _ in (*description.look, *filter(None, [description.without])):
         if slot not in domain.slots or not domain.slots[slot].visible:
             raise Unsayable(f"{slot} is no visible slot")
     for kind in (description.fixture, description.landmark):
@@ -121,7 +123,11 @@ def _start(description: Description, context: Context) -> tuple[dict[int, Truth]
     """The objects that a description starts from, and whether they are simply all that are noticeable."""
     has, focus = parts(description), context.focus
     if description.history:
-        if description.history == "other":
+        if description.history == "other" and description.without:
+            if len(context.among) != 2:
+                raise Unsayable('"the other, not that" chooses between two')
+            row = dict.fromkeys(context.among, Truth.FITS)
+        elif description.history == "other":
             row = _the_other(context)
         elif description.history != "pronoun":
             row = context.history.recall(description.history)
@@ -132,7 +138,7 @@ def _start(description: Description, context: Context) -> tuple[dict[int, Truth]
         return {each: known for each, known in row.items() if not context.among or each in context.among}, False
     if context.among:
         unseen = [each for each in context.among if each not in context.noticeable]
-        if unseen and has not in ({"look"}, {"pointing"}):
+        if unseen and not (has <= {"look", "without"} or has == {"pointing"}):
             raise Unsayable(f"it chooses among objects of which {unseen} cannot be seen")
         return dict.fromkeys(context.among, Truth.FITS), False
     if has == {"look"}:

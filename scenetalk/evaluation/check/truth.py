@@ -19,3 +19,7 @@ def truth_of(*, fits: bool, doubtful: bool) -> Truth:
     if fits:
         return Truth.FITS
     return Truth.DOUBTFUL if doubtful else Truth.OUT
+
+
+class FitsNothing(Unsayable):
+    """Nothing fits, and nothing is in doubt."""

@@ -111,7 +111,8 @@ def _says_mention(utterance: Utterance, mention: Mention, speaker: Speaker, doma
 
     anchor = anchor_mention(utterance, mention)
     remainders = {said}
-    for layer in _layers(description, _words(utterance.text, span_of(anchor)) if anchor else "", speaker, domain):
+    anchor_words = _words(utterance.text, span_of(anchor)) if anchor else ""
+    for layer in _layers(description, anchor_words, mention.role == "anchor", speaker, domain):
         remainders = {
             remainder[len(before) : len(remainder) - len(after)]
             for before, _, after in (wording.partition("<inner>") for wording in layer)
@@ -121,7 +122,9 @@ def _says_mention(utterance: Utterance, mention: Mention, speaker: Speaker, doma
     return not remainders.isdisjoint(_cores(description, domain))
 
 
-def _layers(description: Description, anchor: str, speaker: Speaker, domain: Domain) -> Iterator[list[str]]:
+def _layers(
+    description: Description, anchor: str, is_anchor: bool, speaker: Speaker, domain: Domain
+) -> Iterator[list[str]]:
     """The wordings of each thing that wraps the core, outermost first."""
     noun = dict(description.look).get(domain.noun)
     bare_pair = noun is not None and domain.slots[domain.noun].is_pair(noun) and not description.rank
@@ -133,10 +136,16 @@ def _layers(description: Description, anchor: str, speaker: Speaker, domain: Dom
     if description.rank and not description.end:
         yield [f"{ORDINALS[description.rank]} <inner>"]
 
-    if description.history:
+    if description.without:
+        trait = domain.slots[description.without[0]].words_for(description.without[1])
+        rule = "mention.without.other" if description.history == "other" else "mention.without"
+        yield _fill(domain, rule, trait=trait, be=("is", "are"), one=("one", "ones", "pair"))
+    elif description.history:
         yield _fill(domain, f"mention.{description.history}.{speaker}")
     if description.relation:
         yield _fill(domain, f"mention.{description.relation}", anchor=[anchor])
+        if is_anchor:
+            yield _fill(domain, "mention.linked", be=("is", "are"))
     edge = None if description.fixture or description.landmark else description.tier or description.zone
     if edge and description.side in ("left", "right"):
         yield _fill(domain, f"mention.corner.{edge}", side=[str(description.side)])

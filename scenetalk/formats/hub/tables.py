@@ -39,6 +39,7 @@ def _dialogs_schema(utterance: Json) -> pa.Schema:
         "state": pa.list_(pa.struct(_CONDITION)),
         "cart": _IDS,
         "matched": _FLAG,
+        "level": _INT,
         "heard": _TEXT,
     }
     return pa.schema(
@@ -79,6 +80,7 @@ def dialog_row(dialog: Dialog) -> Json:
             "state": [_condition(constraint) for constraint in turn.state.constraints],
             "cart": turn.state.cart,
             "matched": turn.matched,
+            "level": turn.level,
             "heard": turn.heard and turn.heard.text,
         }
         for turn in dialog.turns

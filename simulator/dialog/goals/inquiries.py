@@ -40,6 +40,8 @@ def _inquire(mind: Mind, intent: Intent, size: int) -> Move | None:
         return None
     if pursuit and pursuit.candidates and size > 1 and set(move.objects).isdisjoint(pursuit.candidates):
         return None
+    if compares and not mind.ground.appearance.same_sort(move.objects[0]).issuperset(move.objects):
+        return None
     asking = pursuit or mind.sampler.sparked_by(move.objects, mind.pursuits)
     questions = questions_about(mind, move.objects, asking) or _tie_breakers(mind, move.objects, asking)
     if not questions:

@@ -16,7 +16,9 @@ WORTH_MATCHING = 0.3  # nobody asks for the same pattern as a plain shirt
 def similar(mind: Mind) -> Move | None:
     pursuit, focus = mind.pursuit, mind.ground.focus
     if pursuit is None:
-        matching = mind.just_bought and len(focus) == 1 and mind.rng.random() < MATCHES_PURCHASE
+        matching = (
+            mind.just_bought and len(mind.ground.cart) == len(focus) == 1 and mind.rng.random() < MATCHES_PURCHASE
+        )
         return _matching(mind, focus[0]) if matching else _like_a_stranger(mind)
     # Such a request forgets the search, so it suits only one that asked for no more than the sort of thing.
     if pursuit.looked_around or pursuit.noun is None or not pursuit.revealed <= set(pursuit.musts[:1]):

@@ -41,6 +41,8 @@ def purpose(turn: Turn, speaker: Speaker) -> str:
     if speaker == "assistant" and turn.asks_to_hear_again:
         return "The assistant did not understand, and asks to hear it again."
     utterance = turn.user if speaker == "user" else turn.assistant
+    if utterance.intent is Intent.ASK_GET and utterance.values:
+        return "The shopper asks which of the items meet a condition."
     if utterance.intent is Intent.INFORM_REFINE and not utterance.labels:
         return "The shopper asks to be shown more."
     if speaker == "user" or utterance.intent != Intent.INFORM_GET:
@@ -86,9 +88,11 @@ def details(domain: Domain, description: Description) -> tuple[str, ...]:
 
 
 def _details(description: Description, domain: Domain) -> Iterator[str]:
-    yield COUNTS[description.count]
+    yield "all such items" if description.every else COUNTS[description.count]
     for slot, values in groupby(description.look, key=itemgetter(0)):
         yield " and ".join(domain.slots[slot].words_for(value)[0] for _, value in values)
+    if description.without:
+        yield f"not {domain.slots[description.without[0]].words_for(description.without[1])[0]}"
     if description.pair:
         yield "a pair"
     if description.pose:

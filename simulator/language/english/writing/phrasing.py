@@ -94,9 +94,8 @@ class Phrasing:
             form = "pair" if description.pair else NUMBERS[description.count] if description.count else "some"
             words = subject = self.expander.say(f"mention.pointing.{form}", {})
         else:
-            words = subject = (
-                f"{self._determiner(description, role, plural)} {self._located(reference, heard, pair_noun)}"
-            )
+            determiner = self._determiner(description, role, plural)
+            words = subject = f"{determiner} {self._described(reference, heard, pair_noun, role, plural)}"
         fields = {
             "kind": description.kind,
             "role": role,
@@ -125,8 +124,22 @@ class Phrasing:
             return f"{words} {ORDINALS[description.rank]}"
         return f"{words} {NUMBERS[description.count]}" if description.count and description.count > 1 else words
 
-    def _located(self, said: Reference, taken_for: Reference, pair_noun: bool) -> str:
-        description, heard, kinds = said.description, taken_for.description, self.domain.grammar.fixtures
+    def _described(self, said: Reference, taken_for: Reference, pair_noun: bool, role: Role, plural: bool) -> str:
+        description, heard = said.description, taken_for.description
+        words, be = self._located(description, heard, pair_noun), "are" if plural or description.pair else "is"
+        if description.relation and said.anchor:
+            # Without "that is", the relation could belong to the target instead.
+            words = self._wrap("linked", words, be=be) if role == "anchor" else words
+            anchor = self.mention(said.anchor, "anchor", taken_for.anchor).text
+            words = self._wrap(description.relation, words, heard.relation != description.relation, anchor=anchor)
+        if description.without:
+            trait = self.choose(self.domain.slots[description.without[0]].words_for(description.without[1]))
+            one = "ones" if plural else "pair" if description.pair else "one"
+            return self._wrap("without.other" if description.history else "without", words, be=be, trait=trait, one=one)
+        return self._wrap(f"{description.history}.{self.who}", words) if description.history else words
+
+    def _located(self, description: Description, heard: Description, pair_noun: bool) -> str:
+        kinds = self.domain.grammar.fixtures
         words = self._core(description, heard, pair_noun)
         if description.end and description.rank:
             rule = f"{'first' if description.rank == 1 else 'later'}.{description.end}"
@@ -149,10 +162,7 @@ class Phrasing:
             words = self._wrap(f"zone.{description.zone}", words)
         if description.side:
             words = self._wrap(f"side.{description.side}", words, heard.side != description.side)
-        if description.relation and said.anchor:
-            anchor = self.mention(said.anchor, "anchor", taken_for.anchor).text
-            words = self._wrap(description.relation, words, heard.relation != description.relation, anchor=anchor)
-        return self._wrap(f"{description.history}.{self.who}", words) if description.history else words
+        return words
 
     def _on_fixture(self, words: str, kind: FixtureKind, description: Description, heard: Description) -> str:
         fixture = self.choose(kind.words)

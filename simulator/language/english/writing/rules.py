@@ -34,6 +34,7 @@ _BY_PURPOSE: dict[Purpose | None, str] = {
     Purpose.LEAVING: "farewell.content",
     Purpose.GIVING_UP: "farewell.annoyed",
     Purpose.NOT_UNDERSTOOD: "pardon",
+    Purpose.NO_SUCH_THING: "no_such_thing",
     Purpose.OFFER_AGAIN: "offer.again",
     Purpose.OUT_OF_SIGHT: "out_of_sight",
 }
@@ -57,6 +58,8 @@ _SEARCHES: dict[Purpose | None, str] = {
 def shopper_rule(move: Move, noun: str) -> str:
     if move.intent is Intent.INFORM_REFINE and not (move.constraints or move.dropped):
         return "refine.more"
+    if move.intent is Intent.ASK_GET and (move.constraints or move.purpose is Purpose.CORRECTION):
+        return "sift" if move.constraints else "ask.correction"
     if move.dropped:
         return "refine.swap" if move.constraints else "refine.drop"
     if move.intent is Intent.INFORM_REFINE and move.purpose is None and move.constraints[0].slot == noun:
@@ -77,6 +80,9 @@ def objection_rule(missed: Constraint, slot: Slot, noun: str) -> str:
 
 
 def assistant_rule(move: Move, noun: str) -> str:
+    if move.purpose is Purpose.SIFTED:
+        is_all = bool(move.targets) and move.targets[0].description.every
+        return "sifted.all" if is_all else f"sifted.{('none', 'one', 'two', 'three', 'four')[len(move.objects)]}"
     if move.alternatives:
         return "elicit.noun" if move.requested == (noun,) else "elicit"
     if move.purpose is Purpose.NEAREST:

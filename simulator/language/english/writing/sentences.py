@@ -59,6 +59,8 @@ def _request(domain: Domain, move: Move, heard: Move, expander: Expander) -> Utt
             rule = "compare.apart"
         elif rule == "cart" and len(nouns) == 2 and expander.rng.random() < 0.4:
             rule = "cart.two"
+    if rule == "sift":
+        variables["meets"] = _meets(variables["thing"], move, phrasing)
     if move.requested:
         rule = _name_slots(move, rule, phrasing, variables)
     opening = _opening(move, phrasing)
@@ -70,8 +72,18 @@ def _request(domain: Domain, move: Move, heard: Move, expander: Expander) -> Utt
     return phrasing.utterance(heard, rule, f"{opening} {words}")
 
 
+def _meets(thing: Noun, move: Move, phrasing: Phrasing) -> str:
+    (bound,) = move.constraints
+    variables = {"thing": thing, "value": phrasing.value(bound), **phrasing.names(bound.slot)}
+    return phrasing.expander.say(phrasing.rule_for("meets", bound.slot), variables)
+
+
 def _opening(move: Move, phrasing: Phrasing) -> str:
     expander = phrasing.expander
+    if move.purpose is Purpose.CORRECTION and move.intent is Intent.ASK_GET:
+        return ""
+    if move.purpose is Purpose.COMING_BACK and not move.objection and move.reaction not in MOVING_ON:
+        return expander.say("lead.coming_back", {})
     if move.objection:
         missed, several = move.objection.missed, len(move.objection.objects) > 1
         slot, nouns = phrasing.domain.slots[missed.slot], phrasing.domain.slots[phrasing.domain.noun]
@@ -143,6 +155,9 @@ def _reply(move: Move, phrasing: Phrasing) -> Utterance:
             noun = move.constraints[0]
             pair = phrasing.domain.slots[noun.slot].is_pair(str(noun.value))
             variables["noun"] = f"pair of {phrasing.value(noun)}" if pair else phrasing.value(noun)
+    elif move.purpose is Purpose.SIFTED:
+        variables["thing"] = thing = phrasing.mentions(move.targets) if move.targets else Noun("", plural=True)
+        variables["meets"] = _meets(thing, move, phrasing)
     elif move.alternatives:
         values = [phrasing.value(one, plural=one.slot == phrasing.domain.noun) for one in move.alternatives]
         variables |= {

@@ -1,6 +1,21 @@
-"""Having a language model reword dialogs. The caller brings the model, as a `Model`."""
+"""Having one language model reword dialogs, and another read them back. The caller brings each, as a `Model`."""
 
-from paraphrase_ui.llm.model import Message, Model, Reply
-from paraphrase_ui.llm.rewording import Job, Limits, Rewording
+from paraphrase_ui.llm.estimate import Estimate, estimate
+from paraphrase_ui.llm.exchange import Job
+from paraphrase_ui.llm.ledger import Ledger, readable_ledger
+from paraphrase_ui.llm.model import Message, Model, Models, Reply
+from paraphrase_ui.llm.rewording import Limits, Rewording
 
-__all__ = ["Job", "Limits", "Message", "Model", "Reply", "Rewording"]
+__all__ = [
+    "Estimate",
+    "Job",
+    "Ledger",
+    "Limits",
+    "Message",
+    "Model",
+    "Models",
+    "Reply",
+    "Rewording",
+    "estimate",
+    "readable_ledger",
+]

@@ -24,3 +24,8 @@ class Model(NamedTuple):
     max_tokens: int
     ask: Callable[[Sequence[Message]], Reply]  # called from several threads
     answer_in: Callable[[object], str]  # the text of a reply, given its content as the server sent it
+
+
+class Models(NamedTuple):
+    writer: Model
+    reader: Model

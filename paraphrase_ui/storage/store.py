@@ -223,6 +223,16 @@ def readable_store(text_file: Path) -> Iterator[Store]:
         yield Store(connection)
 
 
+@contextmanager
+def private_records(private_file: Path) -> Iterator[Store]:
+    """That file alone, to be read as it is in whatever format. Empty if there is none."""
+    with closing(_connect(":memory:")) as connection, _naming(private_file):
+        file = f"{private_file.resolve().as_uri()}?mode=rw" if private_file.exists() else ":memory:"
+        connection.execute("ATTACH ? AS private", [file])
+        connection.execute("PRAGMA query_only = ON")
+        yield Store(connection)
+
+
 def _connect(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     connection.row_factory = sqlite3.Row

@@ -14,12 +14,17 @@ if TYPE_CHECKING:
     from scenetalk.model_server.client import Client
 
 
-def open_client(base_url: str, model: str, temperature: float, max_tokens: int, timeout: float) -> "Client":
+KEY_VARIABLE = "SCENETALK_LLM_KEY"
+
+
+def open_client(
+    base_url: str, model: str, temperature: float, max_tokens: int, timeout: float, key_variable: str = KEY_VARIABLE
+) -> "Client":
     if find_spec("httpx2") is None:
         raise InputError("this needs the llm extra; install it with: pip install '.[llm]'")
     from scenetalk.model_server.client import Client
 
-    key = os.environ.get("SCENETALK_LLM_KEY", "").strip()
+    key = os.environ.get(key_variable, "").strip()
     return Client(base_url, model, key, temperature, max_tokens, timeout, partial(click.echo, err=True))
 
 

@@ -29,7 +29,7 @@ class _Unpaid(Exception):
         self.request = request
 
 
-def estimate(jobs: Iterable[Job], models: Models, ledger: Ledger, retries: int) -> Estimate:
+def estimate_of(jobs: Iterable[Job], models: Models, ledger: Ledger, retries: int) -> Estimate:
     """It follows each dialog's stored replies as far as they go. The template's words stand in for those to come."""
 
     def stored(request: Request) -> Reply:
@@ -63,4 +63,4 @@ def _rest_of(job: Job, exchange: Exchange, request: Request, models: Models, ret
 
 def _cost(messages: Sequence[Message], reply: str) -> Counter[str]:
     lengths = {"prompt tokens": sum(len(message.text) for message in messages), "completion tokens": len(reply)}
-    return Counter({name: round(length / CHARACTERS_A_TOKEN) for name, length in lengths.items()}, requests=1)
+    return Counter({name: round(length / CHARACTERS_A_TOKEN) for name, length in lengths.items()} | {"requests": 1})

@@ -62,7 +62,7 @@ class Exchange:
     def tally(self) -> Counter[str]:
         lines, confirmed = len(self.originals), len(self._confirmed)
         counts = {"dialogs": 1, "whole dialogs": int(confirmed == lines), "lines": lines}
-        return self._tally + Counter(counts, checked=len(self._checked), confirmed=confirmed)
+        return self._tally + Counter(counts) + Counter(checked=len(self._checked), confirmed=confirmed)
 
     def paraphrase(self) -> Paraphrase | None:
         """The lines that the checker accepted. The proof of each that was confirmed names the reader."""

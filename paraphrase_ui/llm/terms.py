@@ -58,7 +58,7 @@ _FILLERS = "a an and or it they them this that these those one pair pairs of is 
 _TOKEN = re.compile(
     r"(?<!\w)-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?!\d)|n/a|[^\W_]+|[^\s_*`'\"“”\u2018\u2019=:.|\[\]{}-]"
 )
-_NUMBER = re.compile(r"-?\d[\d,]*(\.\d+)?")
+_NUMBER = re.compile(r"-?\d[\d,]{0,20}(\.\d+)?")
 
 
 class _Meaning(NamedTuple):

@@ -14,7 +14,18 @@ from rich.progress import Progress
 from ontology.dialog import Dialog
 from ontology.records import InputError
 from paraphrase_ui import dialog_key
-from paraphrase_ui.llm import Estimate, Job, Limits, Message, Model, Models, Reply, Rewording, estimate, readable_ledger
+from paraphrase_ui.llm import (
+    Estimate,
+    Job,
+    Limits,
+    Message,
+    Model,
+    Models,
+    Reply,
+    Rewording,
+    estimate_of,
+    readable_ledger,
+)
 from scenetalk import model_server
 from scenetalk.commands import options
 from scenetalk.commands.model_server import KEY_VARIABLE, lost_replies, open_client
@@ -73,7 +84,7 @@ def command(
     jobs, total = _jobs(corpus, split, dialogs)
     if dry_run:
         with readable_ledger(find_private_folder(corpus) / PRIVATE_FILE) as ledger:
-            _report_estimate(estimate(jobs, models, ledger, retries), total, max_requests)
+            _report_estimate(estimate_of(jobs, models, ledger, retries), total, max_requests)
         return
     with open_store(corpus) as store:
         rewording = Rewording(store, models, Limits(retries, max_requests, concurrency))

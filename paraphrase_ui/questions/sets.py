@@ -1,5 +1,6 @@
 """Collected questions, in the store's file that travels with the corpus. Nothing here names a worker."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from pydantic import Json, TypeAdapter
@@ -80,9 +81,10 @@ class QuestionSets:
         outcomes = [each for row in rows for each in _OUTCOMES.validate_json(row["outcomes"]).values()]
         return question_figures(sum(row["asked"] for row in rows), outcomes)
 
-    def dialogs_with_kept(self) -> set[int]:
+    def dialogs_with_kept(self) -> Counter[int]:
+        """With the number of such sets."""
         rows = self.store.execute("SELECT dialog FROM question_set_states WHERE state = 'verified'")
-        return {row["dialog"] for row in rows}
+        return Counter(row["dialog"] for row in rows)
 
     def kept(self, dialog: int, key: str) -> Iterator[Passage]:
         """A passage for each set. Its title counts the dialog's earlier sets too, so that no decision changes an id."""

@@ -40,11 +40,14 @@ def command(corpus_path: Path, out: Path, answers: AnswerChoice) -> None:
             for dialog in corpus.dialogs(split):
                 for passage in sets.kept(dialog.id, dialog_key(dialog)) if dialog.id in dialogs else ():
                     counts[split] += len(passage.questions)
+                    dialogs[dialog.id] -= 1
                     yield passage
 
         with export_folder(out, corpus, "collected questions") as draft:
             for split in corpus.splits:
                 write_questions(draft, split, passages(split), answers)
+    if dialogs.total():
+        click.echo(f"Sets of questions left out because their dialog no longer exists: {dialogs.total():,}.")
     click.echo(Exported("questions and paraphrases", counts).summary(out))
     gold, _ = question_files(out, counts.most_common(1)[0][0])
     click.echo(f"Next: scenetalk score qa --gold {shlex.quote(str(gold))} --predictions FILE")

@@ -53,6 +53,7 @@ def command(corpus_path: Path, out: Path, answers: AnswerChoice, text: Text, wor
     enough = sum(count for size, count in sizes.items() if size >= ENOUGH_KINDS)
     notes = (
         *corpus.provenance(),
+        *corpus.omissions(),
         f"Questions by kind: {', '.join(f'{kind} {kinds[kind]:,}' for kind in KINDS)}.",
         f"Dialogs with {ENOUGH_KINDS} kinds or more: {enough:,} of {sizes.total():,}.",
         *([f"Dialogs left out because they support no question: {sizes[0]:,}."] if sizes[0] else []),

@@ -8,6 +8,7 @@ import pytest
 from crowd import Visitor, serving
 from released_record import read_json, read_record, within
 
+from scenetalk.corpus.collected.paraphrases import open_store
 from scenetalk.corpus.reader import Corpus
 
 
@@ -103,3 +104,11 @@ def test_its_study_goes_on(run, release):
     corpus = Corpus(release / "corpus")
     with serving(corpus) as server:
         assert Visitor(server.url, "newcomer").start(corpus).task["lines"]
+
+
+def test_questions_whose_dialog_is_gone_are_reported(run, release, tmp_path):
+    assert "left out" not in run("qa", "export", release / "corpus", tmp_path / "whole").stdout
+    with open_store(Corpus(release / "corpus")) as store:
+        first = "SELECT id FROM question_set_states WHERE state = 'verified' LIMIT 1"
+        store.execute(f"UPDATE question_sets SET key = 'of another dialog' WHERE id = ({first})")
+    assert "their dialog no longer exists: 1." in run("qa", "export", release / "corpus", tmp_path / "less").stdout

@@ -12,7 +12,7 @@ from simulator.draws import any_of, weighted_order
 TELLS_LOOK, TELLS_MUST, TELLS_BUDGET, TELLS_LIKE = 0.85, 0.6, 0.45, 0.55
 TELLS_ONLY_THE_WISH = 0.4
 MOST_TOLD_AT_ONCE = 3  # beside the sort of thing
-RESTATES_NOUN = 0.25
+RESTATES_NOUN = 0.15
 SAYS_IT_WILL_LEAVE = 0.7
 TRIES_ANOTHER_LOOK = 0.45  # instead of giving up a look that was not found
 
@@ -30,7 +30,7 @@ def browse(mind: Mind) -> Move | None:
     move = Move(Intent.REQUEST_GET, constraints=tuple(wish))
     if len(mind.pursuits) > 1:
         move.purpose = Purpose.FURTHER_SEARCH if pursuit.follows is None else Purpose.COMPLEMENT
-    else:
+    if len(mind.pursuits) == 1 or pursuit.for_whom == "self":
         move.for_whom = pursuit.for_whom
     if not (wish and mind.may_leave_noun_open and mind.rng.random() < TELLS_ONLY_THE_WISH):
         move.constraints = (noun, *wish, *_told_at_once(mind, pursuit)[: MOST_TOLD_AT_ONCE - len(wish)])

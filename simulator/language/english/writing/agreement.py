@@ -8,6 +8,9 @@ from simulator.language.templates import CLOSE, FIRST_MARK, OPEN
 
 _MARKS = re.compile(f"{OPEN}.|{CLOSE}")
 _SENTENCE_START = re.compile(f"[.?!] (?:{OPEN}.)*[a-z]")
+_PARTICLE_FIRST = re.compile(
+    rf"\b((?i:ring|ringing|rung|wrap|throw|toss|check)) (up|in|out) ({OPEN}.(?:it|them){CLOSE})"
+)
 _VOWEL_SOUND = re.compile(r"(?i:(?!uni|us[ae]|uti|eu|one\b)[aeiou]|hour|honest)|8|1[18]\b|[FHLMNRSX](?![a-z])")
 
 NUMBERS = {1: "one", 2: "two", 3: "three"}
@@ -52,7 +55,8 @@ def finish(draft: str) -> tuple[str, dict[int, tuple[int, int]]]:
 
     Spans are by the mark's number, in reading order. A mark that is used twice has its first span.
     """
-    draft = _SENTENCE_START.sub(_capitalised, ". " + " ".join(draft.split()))[2:]
+    draft = _PARTICLE_FIRST.sub(r"\1 \3 \2", " ".join(draft.split()))  # "ring up the hat", but "ring it up"
+    draft = _SENTENCE_START.sub(_capitalised, ". " + draft)[2:]
     text, *pieces = draft.split(OPEN)
     spans: dict[int, tuple[int, int]] = {}
     opened: list[tuple[int, int]] = []

@@ -65,6 +65,11 @@ class Phrasing:
         general = f"{rule}.{'measure' if unit and unit.measure in SUPPLIES else slot.kind}"
         return self.own_rule(rule, name) or (general if self.expander.has(general) else "")
 
+    def small_talk(self, rule: str, search: Sequence[Constraint]) -> str:
+        """The version of a rule for the search's wish, or else for another of its values, or else ""."""
+        wish_first = sorted(search, key=lambda wanted: not self.domain.slots[wanted.slot].wishes)
+        return next(filter(self.expander.has, (f"{rule}.{one.slot}.{one.value}" for one in wish_first)), "")
+
     def names(self, slot: str) -> dict[str, str]:
         name = self.choose(self.domain.slots[slot].words)
         return {"name": name, "a_name": with_article(name)}
@@ -244,9 +249,14 @@ class Phrasing:
         noun = next((wanted for wanted in constraints if wanted.slot == self.domain.noun), None)
         before, after = [], {}
         for constraint in sorted(constraints, key=lambda wanted: _spoken_order(wanted, self.domain)):
-            if constraint is not noun and (words := self._before(constraint, bool(noun) and len(constraints) == 2)):
+            if constraint is noun:
+                continue
+            # One opinion before the noun is enough: not "a cheap top-rated lamp".
+            crowded = before and self.domain.slots[constraint.slot].words_after(str(constraint.value))
+            crowded = crowded and constraint.operator == "grade"
+            if not crowded and (words := self._before(constraint, bool(noun) and len(constraints) == 2)):
                 before.append(words)
-            elif constraint is not noun:
+            else:
                 after[constraint.slot] = self._after(constraint)
         tail = _strung_together(after, self.domain)
         traits = f"{listed(before)} {tail}".strip()
@@ -262,7 +272,7 @@ class Phrasing:
         else:
             a_thing, many = Noun(f"something {traits}", plural=False), self.choose(("items", "options", "things"))
         things = " ".join([*before, many, tail]).strip()
-        that_is, that_are = (f"that is {traits}", f"that are {traits}") if before else (traits, traits)
+        that_is, that_are = (f"that's {traits}", f"that are {traits}") if before else (traits, traits)
         return {
             "a_thing": a_thing,
             "things": things,

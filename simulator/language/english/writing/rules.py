@@ -66,6 +66,10 @@ def shopper_rule(move: Move, noun: str) -> str:
         return "refine.restated" if move.constraints[1:] else "refine.noun"
     if move.intent is Intent.REQUEST_GET and all(wanted.slot != noun for wanted in move.constraints):
         return "browse.wish"
+    if move.intent is Intent.REQUEST_GET and move.reaction is Reaction.NEED_GIVEN_UP:
+        return "browse.instead"
+    if move.intent is Intent.REQUEST_ADD_TO_CART and move.purpose is Purpose.SPOTTED:
+        return "cart.more" if move.reaction is Reaction.PURCHASE else "cart.spotted"
     if move.intent is Intent.INFORM_GET:
         return "similar.shared" if move.requested else "similar.twist" if move.constraints else "similar"
     return _BY_PURPOSE.get(move.purpose) or _BY_INTENT[move.intent]

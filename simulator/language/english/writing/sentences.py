@@ -1,12 +1,13 @@
 """From a move to an utterance: which rule words it, and the variables that the rule's templates get."""
 
 import random
+import re
 from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
 from ontology.acts import Intent
-from ontology.dialog import Utterance
+from ontology.dialog import Utterance, span_of
 from ontology.domain import Domain
 from ontology.flow import Fact, Inference, Move, Purpose, Reaction
 from ontology.matching import word_values
@@ -18,29 +19,48 @@ from simulator.language.grammar import Expander, WeightedGrammar
 from simulator.perception.appearance import is_adjective
 
 OWN_WORDING = 0.55  # how often a slot with rules of its own uses them rather than the general ones
+OWN_WORDING_FOR_SEVERAL = 0.9
 SAYS_IT_NOTICED = 0.3
 MOVING_ON = (Reaction.NEED_GIVEN_UP, Reaction.NEVER_UNDERSTOOD)
-MOST_TRIES = 30
+MOST_TRIES, TRIES_AT_STYLE = 30, 4
+# The start of each word that would be noticed if it came twice: "thanks" and "thank you" are one word.
+_NOTICEABLE = re.compile(r"\b(?!th[aei][tmys]\b|what|have|with|your|does|from)(?:[a-z]{4,5}|too\b|now\b|add|ok|so,)")
 
 
 def shopper_says(
     domain: Domain, move: Move, heard: Move | None, grammar: WeightedGrammar, rng: random.Random
 ) -> tuple[Utterance, Utterance | None]:
     """What is said and, if the move was garbled, the same sentence as it is heard."""
-    misheard = _request(domain, move, heard, Expander(grammar, copy(rng))) if heard else None
-    return _request(domain, move, move, Expander(grammar, rng)), misheard
+    for _ in range(TRIES_AT_STYLE):
+        misheard = _request(domain, move, heard, Expander(grammar, copy(rng))) if heard else None
+        said = _request(domain, move, move, Expander(grammar, rng))
+        if not _repeats_a_word(said):
+            break
+    return said, misheard
 
 
 def assistant_says(domain: Domain, move: Move, grammar: WeightedGrammar, rng: random.Random) -> Utterance:
     """It says the search again where it must, and never where an offer's own words say all of it."""
     looks = [dict(target.description.look) for target in move.targets]
     is_evident = not move.facts and any(all(one.slot in look for one in move.constraints) for look in looks)
-    for _ in range(MOST_TRIES):  # a grammar with no such template is no fault
+    for tries in range(MOST_TRIES):  # a grammar with no such template is no fault
         said = _reply(move, Phrasing(domain, Expander(grammar, rng), "assistant"))
         restated = any(not value.objects for value in said.values)
-        if not restated if is_evident else restated or not move.restates:
+        may_repeat = tries >= TRIES_AT_STYLE or (move.facts and len(move.targets) > 1)
+        if (not restated if is_evident else restated or not move.restates) and (
+            may_repeat or not _repeats_a_word(said)
+        ):
             break
     return said
+
+
+def _repeats_a_word(said: Utterance) -> bool:
+    """Outside its labels, as when a lead and a request both say "please"."""
+    rest = said.text.lower()
+    for start, end in map(span_of, said.labels):
+        rest = rest[:start] + " " * (end - start) + rest[end:]
+    words = _NOTICEABLE.findall(rest)
+    return len(set(words)) < len(words)
 
 
 def _request(domain: Domain, move: Move, heard: Move, expander: Expander) -> Utterance:
@@ -63,13 +83,10 @@ def _request(domain: Domain, move: Move, heard: Move, expander: Expander) -> Utt
         variables["meets"] = _meets(variables["thing"], move, phrasing)
     if move.requested:
         rule = _name_slots(move, rule, phrasing, variables)
-    opening = _opening(move, phrasing)
-    words = expander.say(rule, variables)
-    if move.for_whom or move.last_try:
-        words += " " + expander.say("last_try" if move.last_try else f"for.{move.for_whom}", {})
-    if opening.endswith((",", ":")) and not words.startswith(("I ", "I'")):
+    opening, words = _opening(move, rule, phrasing), expander.say(rule, variables).lstrip()
+    if not opening.endswith((".", "!", "?")) and not words.startswith(("I ", "I'")):
         words = words[:1].lower() + words[1:]
-    return phrasing.utterance(heard, rule, f"{opening} {words}")
+    return phrasing.utterance(heard, rule, f"{opening} {words} {_closing(move, phrasing)}")
 
 
 def _meets(thing: Noun, move: Move, phrasing: Phrasing) -> str:
@@ -78,7 +95,14 @@ def _meets(thing: Noun, move: Move, phrasing: Phrasing) -> str:
     return phrasing.expander.say(phrasing.rule_for("meets", bound.slot), variables)
 
 
-def _opening(move: Move, phrasing: Phrasing) -> str:
+def _closing(move: Move, phrasing: Phrasing) -> str:
+    if move.last_try:
+        return phrasing.expander.say("last_try", {})
+    why = phrasing.small_talk("why", move.constraints) or ("reason" if move.reaction is Reaction.ARRIVAL else "")
+    return phrasing.expander.say(f"for.{move.for_whom}", {"why": why}) if move.for_whom and why else ""
+
+
+def _opening(move: Move, request: str, phrasing: Phrasing) -> str:
     expander = phrasing.expander
     if move.purpose is Purpose.CORRECTION and move.intent is Intent.ASK_GET:
         return ""
@@ -89,7 +113,11 @@ def _opening(move: Move, phrasing: Phrasing) -> str:
         slot, nouns = phrasing.domain.slots[missed.slot], phrasing.domain.slots[phrasing.domain.noun]
         rule = objection_rule(missed, slot, phrasing.domain.noun)
         plural = several or nouns.is_pair(move.topic or "")
-        variables = {"that": Noun("those" if plural else "that", plural), **phrasing.names(missed.slot)}
+        variables = {
+            "that": Noun("those" if plural else "that", plural),
+            "several": several,
+            **phrasing.names(missed.slot),
+        }
         objection = expander.say(phrasing.own_rule(rule, missed.slot) or rule, variables)
         return f"{objection} {expander.say(LEADS[move.reaction], {})}" if move.reaction in MOVING_ON else objection
     if (
@@ -97,23 +125,27 @@ def _opening(move: Move, phrasing: Phrasing) -> str:
         and move.reaction not in (None, *MOVING_ON)
         and expander.rng.random() < SAYS_IT_NOTICED
     ):
-        return expander.say("lead.spotted", {})
-    return expander.say(LEADS[move.reaction], {}) if move.reaction else ""
+        return _lead("lead.spotted", request, expander)
+    return _lead(LEADS[move.reaction], request, expander) if move.reaction else ""
+
+
+def _lead(rule: str, request: str, expander: Expander) -> str:
+    suited = f"{rule}.{request.partition('.')[0]}"
+    return expander.say(suited if expander.has(suited) else rule, {})
 
 
 def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, Any]) -> str:
     expander, slots, thing = phrasing.expander, move.requested, variables["thing"]
     words = [phrasing.choose(phrasing.domain.slots[name].words) for name in slots]
-    variables["aspects"] = listed([phrasing.slot_name(n, words=word) for n, word in zip(slots, words, strict=True)])
+    plurals = {name: own for name in slots if (own := phrasing.own_rule("names", name)) and expander.rng.random() < 0.7}
+    said = {name: expander.say(own, {}) for name, own in plurals.items()}
+    aspects = [phrasing.slot_name(name, words=said.get(name, word)) for name, word in zip(slots, words, strict=True)]
+    variables["aspects"] = listed(aspects)
     # Only slots with phrases of their own are known to be countable: "prices", but not "memories".
     countable = thing.size > 1 and all(phrasing.own_rule("fact", name) for name in slots)
     countable = countable and not any(" of " in word for word in words)
     words = [regular_plural(word) for word in words] if countable else words
-    plurals = {name: own for name in slots if (own := phrasing.own_rule("names", name)) and expander.rng.random() < 0.7}
-    words = [
-        expander.say(plurals[name], {}) if name in plurals else word for name, word in zip(slots, words, strict=True)
-    ]
-    names = [phrasing.slot_name(name, words=word) for name, word in zip(slots, words, strict=True)]
+    names = [phrasing.slot_name(name, words=said.get(name, word)) for name, word in zip(slots, words, strict=True)]
     variables["names"] = Noun(listed(names), plural=len(names) > 1 or countable or bool(plurals))
 
     def cue_for(name: str) -> Any:
@@ -121,11 +153,13 @@ def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, 
 
     variables["cue"] = cue_for(slots[0])
     own = phrasing.own_rule(rule, slots[0])
-    if len(slots) == 1 and own and expander.rng.random() < OWN_WORDING:
+    # "The prices of these" sounds like a comparison, so a mere question about several is put more directly.
+    directly = OWN_WORDING_FOR_SEVERAL if rule == "ask" and thing.size > 1 else OWN_WORDING
+    if len(slots) == 1 and own and expander.rng.random() < directly:
         return own
     again = Noun(thing.it, thing.plural, thing.they)
     queries = [phrasing.own_rule("query", name) for name in slots]
-    if rule == "ask" and len(slots) == 2 and all(queries) and expander.rng.random() < OWN_WORDING:
+    if rule == "ask" and len(slots) == 2 and all(queries) and expander.rng.random() < directly:
         for part, query, name, subject in zip(("first", "then"), queries, slots, (thing, again), strict=True):
             variables[part] = expander.say(query, {"thing": subject, "cue": cue_for(name)})
         return "ask.twice"
@@ -137,9 +171,9 @@ def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, 
         ]
         variables["wonders"] = listed(clauses)
         return "ask.wondering"
-    if rule == "ask" and move.targets[0].description.history == "pronoun":
+    if rule in ("ask", "compare") and [one.description.history for one in move.targets] == ["pronoun"]:
         variables["whose"] = phrasing.possessive(thing)
-        return "ask.it"
+        return f"{rule}.it"
     return f"{rule}.by" if rule.startswith("compare") else rule
 
 
@@ -175,6 +209,8 @@ def _reply(move: Move, phrasing: Phrasing) -> Utterance:
     elif move.targets:
         nouns = [phrasing.mention(target) for target in move.targets]
         variables |= {"thing": joined(nouns), "either": joined(nouns, "or"), "first": nouns[0], "second": nouns[-1]}
+        variables["tip"] = phrasing.small_talk("tip", move.constraints) or "praising"
+        variables["named"] = move.targets[0].description.history != "pronoun"
         if len(nouns) == 2 and expander.has(f"{rule}.two") and expander.rng.random() < OWN_WORDING:
             rule += ".two"
     return phrasing.utterance(move, rule, expander.say(rule, variables))
@@ -188,13 +224,14 @@ def _facts(move: Move, phrasing: Phrasing) -> str:
         wins = [one for one in move.inferences if one.sense != "same" and one.objects == target.objects]
         clauses.append(_clause(phrasing.mention(target), own, wins, not clauses, phrasing))
     facts = ". ".join(clauses)
+    same = len({(fact.slot, fact.value) for fact in move.facts}) == len({fact.slot for fact in move.facts})
+    has_winner = any(one.sense != "same" for one in move.inferences)
     if len(clauses) == 2:
-        same = len({(fact.slot, fact.value) for fact in move.facts}) * 2 == len(move.facts)
-        has_winner = any(one.sense != "same" for one in move.inferences)
         rule = "facts.same" if same else "facts.apart" if has_winner else "facts.differ"
         facts = expander.say(rule, {"one": clauses[0], "other": clauses[1]})
-    if ties := [phrasing.conclusion(one, {}) for one in move.inferences if one.sense == "same"]:
-        return expander.say("facts.tie", {"facts": facts, "verdict": listed(ties)})
+    if move.inferences and not has_winner:  # beside a winner, a tie goes without saying
+        ties = listed([phrasing.conclusion(one, {}) for one in move.inferences])
+        return expander.say("facts.tie", {"facts": facts, "verdict": ties, "alike": same})
     return facts
 
 
@@ -206,23 +243,37 @@ def _clause(thing: Noun, facts: list[Fact], wins: Sequence[Inference], is_first:
     variables = {"thing": thing, "parts": parts}
     if wins and predicates:
         verdict = listed([phrasing.conclusion(win, {"thing": thing}) for win in wins])
-        return phrasing.expander.say(
-            f"clause.winner.{'first' if is_first else 'second'}", variables | {"verdict": verdict}
-        )
+        place = "only" if len(facts) == 1 else "first" if is_first else "second"
+        if len(facts) == 1 and facts[0].value is not None:
+            variables["value"] = phrasing.fact(facts[0].slot, facts[0].value, facts[0].objects)
+        return phrasing.expander.say(f"clause.winner.{place}", variables | {"verdict": verdict})
     return phrasing.expander.say("clause" if predicates else "clause.entries", variables)
 
 
 def _parts(thing: Noun, facts: Sequence[Fact], phrasing: Phrasing) -> tuple[str, bool]:
     """The facts as predicates of the thing, and True; or, where a slot has none, as entries of a list."""
     rules = [_fact_rule(fact, phrasing) for fact in facts]
-    parts = []
+    parts: list[str] = []
     for fact, rule in zip(facts, rules, strict=True):
         variables: dict[str, Any] = {"thing": thing, **phrasing.names(fact.slot)}
         if fact.value is not None:
             variables["value"] = phrasing.fact(fact.slot, fact.value, fact.objects)
         entry = "entry.missing" if fact.value is None else "entry"
-        parts.append(phrasing.expander.say(rule if all(rules) else entry, variables))
+        parts.append(
+            _predicate(rule, variables, parts, phrasing) if all(rules) else phrasing.expander.say(entry, variables)
+        )
+    if all(part.startswith(f"{thing.be} ") for part in parts):  # "is made of oak and priced at $90"
+        parts[1:] = [part.removeprefix(f"{thing.be} ") for part in parts[1:]]
     return listed(parts), all(rules)
+
+
+def _predicate(rule: str, variables: dict[str, Any], before: Sequence[str], phrasing: Phrasing) -> str:
+    """With a verb that those before it do not have, if one can be drawn."""
+    verbs = {part.split()[0] for part in before}
+    for _ in range(TRIES_AT_STYLE):
+        if (words := phrasing.expander.say(rule, variables)).split()[0] not in verbs:
+            break
+    return words
 
 
 def _fact_rule(fact: Fact, phrasing: Phrasing) -> str:

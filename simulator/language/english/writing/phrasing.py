@@ -27,7 +27,15 @@ from simulator.perception.appearance import is_adjective
 
 Role = Literal["target", "anchor", "option"]
 Label = Literal["mentions", "values", "requested", "dropped", "conclusions"]
-LATE_WORDS = {"with": 1, "for": 2, "to": 2, "that": 3}  # the order of what follows a noun
+LATE_WORDS = {
+    "with": 1,
+    "at": 1,
+    "for": 2,
+    "to": 2,
+    "under": 2,
+    "priced": 2,
+    "that": 3,
+}  # the order of what follows a noun
 DEMONSTRATIVES = {False: ("that", "this"), True: ("those", "these")}
 SUPPLIES = ("data", "time", "term", "charge", "power")  # "16 GB of memory", but "a width of 2 m"
 BEFORE_THE_NOUN, NAME_BEFORE_THE_NOUN = 0.6, 0.25  # for a value that can also follow it
@@ -314,9 +322,13 @@ def _strung_together(phrases: dict[str, str], domain: Domain) -> str:
             return 0 if domain.slots[slot].shades else LATE_WORDS["with"]
         return LATE_WORDS.get(unmarked(phrases[slot]).split()[0], 0)
 
-    slots, words = sorted(phrases, key=rank), ""
+    slots, words = sorted(phrases, key=lambda slot: (rank(slot), not domain.slots[slot].wishes)), ""
     for before, slot in pairwise(["", *slots]):
-        words += f" and {phrases[slot]}" if before and 0 < rank(before) == rank(slot) else f" {phrases[slot]}"
+        words += (
+            f" and {phrases[slot]}"
+            if before and rank(before) == rank(slot) == LATE_WORDS["with"]
+            else f" {phrases[slot]}"
+        )
     return words.strip()
 
 

@@ -24,7 +24,9 @@ SAYS_IT_NOTICED = 0.3
 MOVING_ON = (Reaction.NEED_GIVEN_UP, Reaction.NEVER_UNDERSTOOD)
 MOST_TRIES, TRIES_AT_STYLE = 30, 4
 # The start of each word that would be noticed if it came twice: "thanks" and "thank you" are one word.
-_NOTICEABLE = re.compile(r"\b(?!th[aei][tmys]\b|what|have|with|your|does|from)(?:[a-z]{4,5}|too\b|now\b|add|ok|so,)")
+_NOTICEABLE = re.compile(
+    r"\b(?!th[aei][tmys]\b|what|have|with|your|does|from)(?:[a-z]{4,5}|too\b|now\b|add|see|ok|so,)"
+)
 
 
 def shopper_says(

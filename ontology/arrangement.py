@@ -1,9 +1,13 @@
 """An arrangement: what stands where in one scene. With its seed store, it is all that a picture is made from."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from ontology.records import Record
 from ontology.view import Point
+
+EditKind = Literal["swap", "recolor", "look_alike"]
 
 
 class Placement(Record):
@@ -17,3 +21,10 @@ class Placement(Record):
 class Arrangement(Record):
     store: str
     products: tuple[Placement, ...] = Field(description="An object's id is its index here.")
+
+
+class Edit(Record):
+    """What makes a twin of an arrangement."""
+
+    kind: EditKind
+    items: dict[int, str] = Field(description="By object id, the item that takes its place.")

@@ -12,7 +12,7 @@ from ontology.slots import Attribute, Constraint, Operator
 Span = tuple[int, int]  # text[start:end]; a label's span is None if it was not found again in a paraphrase
 Speaker = Literal["user", "assistant"]
 GoalKind = Literal["browse", "refine", "ask", "similar", "compare", "add_to_cart"]
-Outcome = Literal["met", "not_found", "out_of_sight", "nearest", "too_wide", "misheard"]
+Outcome = Literal["met", "not_found", "out_of_sight", "nearest", "too_wide", "misheard", "open"]
 Recipient = Literal["self", "partner", "parent", "sibling", "friend"]
 Sense = Literal["lower", "higher", "same"]
 

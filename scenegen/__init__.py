@@ -3,6 +3,7 @@
 Others import from here, from `scenegen.looks` and from `scenegen.rendering`.
 """
 
+from scenegen.arranging.edits import Editor
 from scenegen.arranging.stock import Stockroom
 from scenegen.floor_plans import floor_plan
 from scenegen.stores.layout import lay_out

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from ontology.arrangement import Arrangement, Placement
+from ontology.arrangement import Arrangement
 from ontology.domain import Domain
 from ontology.records import InputError, Record
 from ontology.streams import stream, stream_seed
 from ontology.view import Camera, View
+from scenegen.arranging.edits import Editor
 from scenegen.arranging.stock import Product, Stockroom
 from scenegen.geometry.world import Body, Frame, World
 from scenegen.looks.models import Looks
@@ -38,6 +39,7 @@ class SceneSettings(Record):
     cameras: int = Field(10, ge=1, le=99)
     width: int = Field(1280, ge=64, le=4096)
     height: int = Field(720, ge=64, le=4096)
+    look_alikes: float = Field(0, ge=0, le=5, description="How many more of its type and color follow a product.")
 
 
 class PictureSettings(Record):
@@ -68,17 +70,7 @@ class Scene:
 
     @property
     def arrangement(self) -> Arrangement:
-        products = tuple(
-            Placement(
-                item=each.item,
-                pose=each.pose,
-                position=each.frame.position,
-                turn=each.frame.turn,
-                fixture=each.station.id,
-            )
-            for each in self.products
-        )
-        return Arrangement(store=self.layout.path.stem, products=products)
+        return Arrangement(store=self.layout.path.stem, products=tuple(each.placement for each in self.products))
 
     def shots(self) -> list[Shot]:
         width, height = self.settings.width, self.settings.height
@@ -133,8 +125,8 @@ class Studio:
     def __init__(self, folder: Path, domain: Domain, settings: SceneSettings) -> None:
         self.settings = settings
         self.looks = Looks(folder, domain)
-        self._domain = domain.name
-        self._stockroom = Stockroom(domain, self.looks)
+        self._domain = domain
+        self._stockroom = Stockroom(domain, self.looks, settings.look_alikes)
         self._interiors: dict[str, Interior] = {}
         types = list(self._stockroom.items_by_type)
         self._layouts = {path.stem: lay_out(path, types) for path in sorted(folder.glob("stores/[!.]*.toml"))}
@@ -146,7 +138,7 @@ class Studio:
 
     def layout(self, store: str) -> Layout:
         if store not in self._layouts:
-            raise InputError(f'{self._domain} has no store "{store}"; name one of {", ".join(self.stores)}')
+            raise InputError(f'{self._domain.name} has no store "{store}"; name one of {", ".join(self.stores)}')
         return self._layouts[store]
 
     def scene(
@@ -174,6 +166,9 @@ class Studio:
             products.append(Product(placed.item, placed.pose, frame, layout.stations[placed.fixture]))
         return self._staged(seed, scene_id, layout, products)
 
+    def editor(self, arrangement: Arrangement, banned_items: frozenset[str] = frozenset()) -> Editor:
+        return Editor(self._domain, self._stockroom, self.layout(arrangement.store), arrangement, banned_items)
+
     def _staged(self, seed: int, scene_id: str, layout: Layout, products: Sequence[Product]) -> Scene:
         store = layout.path.stem
         if store not in self._interiors:
@@ -181,4 +176,4 @@ class Studio:
         interior = self._interiors[store]
         bodies = [Body(self.looks.model(product.item, product.pose), product.frame) for product in products]
         world = World([*bodies, *interior.bodies])
-        return Scene(scene_id, seed, self._domain, self.settings, layout, interior, tuple(products), world)
+        return Scene(scene_id, seed, self._domain.name, self.settings, layout, interior, tuple(products), world)

@@ -8,6 +8,7 @@ from simulator.dialog.replay import replay
 from simulator.dialog.searching import updated
 from simulator.dialog.shopper import GOAL_OF, Visit
 from simulator.dialog.user_goal import UserGoal, look_wrong
+from simulator.draws import weighted_order
 from simulator.generator import Simulator
 from simulator.perception.appearance import Appearance, resembles
 from simulator.perception.scene import can_talk_about
@@ -15,3 +16,4 @@ from simulator.perception.statistics import CatalogStatistics
 from simulator.reference.common_ground import CommonGround
 from simulator.reference.resolver import is_clear, resolve
 from simulator.settings import DialogSettings
+from simulator.twins import Fork, forks

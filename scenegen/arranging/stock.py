@@ -1,5 +1,6 @@
 """Rearranging a store: an item of one of its types, that fits, for each place."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,7 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ontology.arrangement import Placement
 from ontology.domain import Domain
+from ontology.matching import last_word, word_values
 from ontology.records import InputError
 from scenegen.geometry.outline import extent, rectangle
 from scenegen.geometry.world import Frame
@@ -34,10 +37,24 @@ class Product:
     frame: Frame
     station: Station
 
+    @property
+    def placement(self) -> Placement:
+        frame = self.frame
+        return Placement(
+            item=self.item, pose=self.pose, position=frame.position, turn=frame.turn, fixture=self.station.id
+        )
+
 
 class Stockroom:
-    def __init__(self, domain: Domain, looks: Looks) -> None:
+    def __init__(self, domain: Domain, looks: Looks, look_alikes: float = 0) -> None:
         self._looks = looks
+        self._alike_chance = look_alikes / (look_alikes + 1)  # which makes a row of them that long, on average
+        seen = [name for name, slot in domain.slots.items() if slot.visible and name != domain.noun]
+        self.color_slot = next((name for name in seen if domain.slots[name].shades), seen[0] if seen else "")
+        self._color_of = {
+            item.id: [last_word(value) for value in word_values(item.attributes.get(self.color_slot))[:1]]
+            for item in domain.items.values()
+        }
         self._hooks: dict[str, float] = {}
         self._type_of = {item.id: str(item.attributes.get(domain.noun, "")) for item in domain.items.values()}
         self.items_by_type: dict[str, list[str]] = {}
@@ -75,6 +92,26 @@ class Stockroom:
         rng.shuffle(products)
         return products
 
+    def in_place_of(self, placed: Placement, item: str, station: Station) -> Placement | None:
+        """None if the item does not belong or fit there, or if the old one is part of a stack."""
+
+        def holds_it(place: Place) -> bool:
+            if self._pose(placed.item, place) != placed.pose:
+                return False
+            return math.dist(station.frame.inner(self._frame(placed.item, place)).position, placed.position) < 1e-3
+
+        place = next(filter(holds_it, station.places), None)
+        if not place or place.on_top or self._type_of[item] not in place.show or self._pose(item, place) != placed.pose:
+            return None
+        place = replace(place, turn=round(placed.turn - station.frame.inner(place.frame).turn, 6))  # as far askew
+        if not self._fits(item, place):
+            return None
+        frame = Frame(station.frame.inner(self._frame(item, place)).position, placed.turn)
+        return Product(item, placed.pose, frame, station).placement
+
+    def is_as_large(self, item: str, placed: Placement) -> bool:
+        return math.dist(self._looks.size(item, placed.pose), self._looks.size(placed.item, placed.pose)) < 1e-4
+
     def _choose(
         self,
         place: Place,
@@ -89,12 +126,15 @@ class Stockroom:
         twin, repeat, same_type, favour = (
             rng.random() < chance for chance in (twin_chance, TWIN_OF_ANY, TYPE_OF_NEIGHBOUR, FAVOURED)
         )
+        model = neighbour if self._alike_chance and rng.random() < self._alike_chance else None
         wanted_type = self._type_of[neighbour] if neighbour and same_type else None
 
         def rank(item: str) -> tuple[int, ...]:
             return (
                 favour and item in favoured,
                 twin and item == neighbour,
+                model is not None and self._type_of[item] == self._type_of[model],
+                model is not None and self._color_of[item] == self._color_of[model],
                 item in uses if repeat else -uses.get(item, 0),
                 self._type_of[item] == wanted_type,
             )

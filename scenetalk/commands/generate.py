@@ -19,6 +19,9 @@ from scenetalk.corpus.recipe.presets import PRESETS
 @click.option("--scenes", type=int, metavar="N", help="Scenes over all domains.  [default: grows with the dialogs]")
 @options.dialogs
 @options.noise
+@click.option(
+    "--twins", type=click.FloatRange(0, 1), metavar="SHARE", help="The share of dialogs that get a twin.  [default: 0]"
+)
 @click.option("--no-images", is_flag=True, help="Render no pictures. Run again without this to add them.")
 @options.workers
 @options.scheduler
@@ -31,7 +34,7 @@ def command(
     no_images: bool,
     workers: int,
     scheduler: str | None,
-    **numbers: int | None,
+    **numbers: float | None,
 ) -> None:
     """Make a corpus in the folder OUT: rearranged stores, their pictures, and labelled dialogs about them.
 

@@ -20,6 +20,7 @@ from scenetalk.corpus.manifest import (
     domain_file,
     fingerprint,
     image_file,
+    twins_file,
 )
 from scenetalk.corpus.reader import Corpus
 from scenetalk.corpus.versions import is_current
@@ -57,17 +58,17 @@ def _manifest_faults(manifest: Manifest) -> Iterator[str]:
         yield f"{MANIFEST}: the fingerprint is not that of its seed, settings, inputs and versions"
     if manifest.digests != digests(manifest.files) or not manifest.inputs.items() <= manifest.files.items():
         yield f"{MANIFEST}: its digests or inputs do not agree with its list of files"
-    if sum(scene.dialogs for scene in manifest.scenes) != manifest.settings.dialogs:
+    if sum(scene.dialogs for scene in manifest.original_scenes) != manifest.settings.dialogs:
         yield f"{MANIFEST}: its scenes do not add up to {manifest.settings.dialogs} dialogs"
     planned = {each.id for each in manifest.scenes}
-    if len(manifest.scenes) != manifest.settings.scenes or manifest.views.keys() != planned:
+    if len(manifest.original_scenes) != manifest.settings.scenes or manifest.views.keys() != planned:
         yield f"{MANIFEST}: it should plan {manifest.settings.scenes} scenes, and list the views of each"
     needed = dict.fromkeys(_needed_files(manifest))
     for name in needed:
         if name not in manifest.files:
             yield f"{name}: is needed, and not listed in {MANIFEST}"
     for name in manifest.files:
-        if name not in needed and name.startswith(("arrangements/", "dialogs/", "masks/", "scenes/")):
+        if name not in needed and name.startswith(("arrangements/", "dialogs/", "masks/", "scenes/", "twins/")):
             yield f"{name}: is listed in {MANIFEST}, and belongs to none of its scenes"
 
 
@@ -76,6 +77,8 @@ def _needed_files(manifest: Manifest) -> Iterator[str]:
     for scene in manifest.scenes:
         yield from manifest.scene_files(scene.id)
         yield from (name for name, _ in scene.shards())
+        if manifest.settings.twins and scene.twin_of is None:
+            yield twins_file(scene.id)
         if manifest.picture is not None:
             yield from (image_file("pictures", view_id) for view_id in manifest.views.get(scene.id, ()))
 
@@ -106,7 +109,7 @@ def _repeated_dialogs(corpus: Corpus) -> Iterator[str]:
             return False
         return generator().dialog(scene, views, first).turns == generator().dialog(scene, views, second).turns
 
-    for scene in corpus.manifest.scenes:
+    for scene in corpus.manifest.original_scenes:  # two twins of one dialog are a fault of their labels
         first_ids: dict[str, int] = {}
         for name, ids in scene.shards():
             for dialog_id, contents in _digested_dialogs(corpus.path / name):

@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from operator import not_
 from typing import Annotated, Final, Literal
 
 import orjson
 from pydantic import AfterValidator, Field, JsonValue
 
+from ontology.arrangement import Edit
 from ontology.records import Record
 from ontology.splits import HeldOut
 from ontology.view import View
@@ -15,10 +17,10 @@ from scenetalk.corpus.versions import Stage, Versions, stage_number
 FORMAT: Final = 2
 MANIFEST = "manifest.json"
 UNFINISHED = "unfinished.json"  # the recipe of a run that has not ended
-GENERATED_FOLDERS = ("domains", "schemas", "arrangements", "scenes", "masks", "pictures", "depth", "dialogs")
+GENERATED_FOLDERS = ("domains", "schemas", "arrangements", "scenes", "masks", "pictures", "depth", "dialogs", "twins")
 DIGESTED_FOLDERS: dict[Stage, tuple[str, ...]] = {
     "scenes": ("scenes", "masks"),
-    "dialogs": ("dialogs",),
+    "dialogs": ("dialogs", "twins"),
     "pictures": ("pictures", "depth"),
 }
 DIALOGS_PER_SHARD = 250
@@ -46,6 +48,8 @@ class Settings(Record):
     held_out: dict[str, HeldOut]
     scene: StageSettings | None = Field(description="None if the scenes were imported.")
     dialog: StageSettings
+    # These are stored only if set, so that corpora without them keep their fingerprints.
+    twins: float = Field(0, description="The share of dialogs that get a twin.", exclude_if=not_)
 
 
 class PlannedScene(Record):
@@ -55,6 +59,7 @@ class PlannedScene(Record):
     split: Name
     first_dialog: int
     dialogs: int = Field(ge=0)
+    twin_of: Name | None = Field(None, description="The scene that this is an edit of.", exclude_if=not_)
 
     def shards(self) -> Iterator[tuple[str, range]]:
         """Each file of this scene's dialogs, with their ids."""
@@ -70,6 +75,25 @@ class SceneViews(Record):
     views: tuple[View, ...]
 
 
+class TwinScene(Record):
+    id: Name
+    edit: Edit
+    views: tuple[Name, ...] = Field(description="Those of the original scene that are shot again.")
+    last_turns: dict[int, int] = Field(description="By the id of each dialog with a twin here, the twin's last turn.")
+
+
+class SceneTwins(Record):
+    """The contents of a scene's file of twins."""
+
+    twins: tuple[TwinScene, ...]
+
+    def planned(self, original: PlannedScene, first_dialog: int) -> Iterator[PlannedScene]:
+        for twin in self.twins:
+            own = {"id": twin.id, "first_dialog": first_dialog, "dialogs": len(twin.last_turns)}
+            yield original.model_copy(update=own | {"twin_of": original.id})
+            first_dialog += len(twin.last_turns)
+
+
 class Recipe(Record):
     """All that is known before a run starts."""
 
@@ -80,7 +104,11 @@ class Recipe(Record):
     picture: StageSettings | None = Field(description="None if no pictures were rendered.")
     versions: dict[str, str] = Field(description='"NAME for STAGE" says that a stage was made later, with another.')
     inputs: dict[RelativePath, str] = Field(description="SHA-256 of the domains' files, and of imported scenes.")
-    scenes: tuple[PlannedScene, ...] = Field(description="In the order of their dialogs.")
+    scenes: tuple[PlannedScene, ...] = Field(description="In the order of their dialogs. A manifest adds twins.")
+
+    @property
+    def original_scenes(self) -> tuple[PlannedScene, ...]:
+        return tuple(scene for scene in self.scenes if scene.twin_of is None)
 
     @property
     def has_arrangements(self) -> bool:
@@ -115,6 +143,15 @@ def scene_file(scene_id: str) -> str:
 
 def arrangement_file(scene_id: str) -> str:
     return f"arrangements/{scene_id}.json"
+
+
+def twins_file(scene_id: str) -> str:
+    return f"twins/{scene_id}.json"
+
+
+def twin_view(twin_scene_id: str, view_id: str) -> str:
+    """The id of the view through the same camera."""
+    return f"{twin_scene_id}_{view_id.rpartition('_')[2]}"
 
 
 def image_file(folder: Literal["masks", "pictures", "depth"], view_id: str) -> str:

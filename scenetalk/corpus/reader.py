@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 import orjson
@@ -43,6 +44,7 @@ class Corpus:
         self.manifest = read_record(Manifest, self.path / MANIFEST)
         self.splits = (*SPLIT_SHARES, *self.manifest.settings.held_out)
         self._split_by_scene = {scene.id: scene.split for scene in self.manifest.scenes}
+        self._originals = {scene.id: scene.twin_of for scene in self.manifest.scenes if scene.twin_of}
         self._scene_by_view = {view: scene for scene, views in self.manifest.views.items() for view in views}
         self._scene_views = lru_cache(CACHED_SCENES)(self._read_scene)
 
@@ -56,10 +58,14 @@ class Corpus:
         return [scene for scene in self.manifest.scenes if split in (None, scene.split)]
 
     def dialogs(self, split: str | None = None) -> Iterator[Dialog]:
-        """In the order of their ids, which keeps the dialogs of a scene together."""
+        """In the order of their ids, which keeps the dialogs of a scene together. Twins come last."""
         for scene in self.scenes(split):
             for name, _ in scene.shards():
                 yield from read_shard(self.path / name)
+
+    def originals(self, split: str | None = None) -> Iterator[Dialog]:
+        """The dialogs that are not twins."""
+        return takewhile(lambda dialog: dialog.twin_of is None, self.dialogs(split))
 
     def views(self) -> Iterator[View]:
         for scene in self.manifest.scenes:
@@ -79,6 +85,10 @@ class Corpus:
         if scene_id not in self._split_by_scene:
             raise InputError(f'{self.path}: no scene "{scene_id}"')
         return self._split_by_scene[scene_id]
+
+    def original_scene(self, scene_id: str) -> str:
+        """The scene itself, or the one of which it is a twin. Statistics should treat the two as one."""
+        return self._originals.get(scene_id, scene_id)
 
     def picture(self, view_id: str) -> Path | None:
         return self._listed(image_file("pictures", view_id))

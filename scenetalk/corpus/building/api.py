@@ -1,8 +1,11 @@
 """Generating from Python. Keyword settings are the keys of a config file."""
 
+import math
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ from ontology.dialog import Dialog
 from ontology.view import View
 from scenetalk.corpus.building.build import build
 from scenetalk.corpus.building.generator import CorpusGenerator
+from scenetalk.corpus.manifest import SceneViews, TwinScene
 from scenetalk.corpus.reader import CACHED_SCENES, Corpus
 from scenetalk.corpus.recipe.config import read_config
 from scenetalk.corpus.recipe.request import request_from_config
@@ -23,32 +27,64 @@ def generate(
 
 
 class VirtualCorpus:
-    """The dialogs that `generate` would write with the same settings, each made when it is asked for."""
+    """The dialogs that `generate` would write with the same settings, each made when it is asked for.
+
+    Twins come last, and are known only once chosen. So `len` of a corpus with twins takes as long as making it.
+    """
 
     def __init__(self, *, preset: str = "demo", **settings: Any) -> None:
         request = request_from_config(read_config(preset, None, settings))
         self.domains = request.domains
         self._generator = CorpusGenerator(request.recipe, request.domains, request.folders)
-        self._scenes = {scene.id: scene for scene in request.recipe.scenes}
-        self._views = lru_cache(CACHED_SCENES)(self._shoot)
+        self._scenes = list(request.recipe.scenes)  # grows by their twins
+        self._by_id = dict(self._generator.planned)
+        self._twins: dict[str, TwinScene] = {}
+        self._untwinned = deque(request.recipe.scenes if request.recipe.settings.twins else ())
+        self._shot = lru_cache(CACHED_SCENES)(self._shoot)
 
     def __len__(self) -> int:
-        return self._generator.recipe.settings.dialogs
+        return self._known(math.inf)
 
     def __iter__(self) -> Iterator[Dialog]:
-        return (self[index] for index in range(len(self)))
+        return map(self.__getitem__, takewhile(lambda index: index < self._known(index), count()))
 
     def __getitem__(self, index: int) -> Dialog:
-        if not -len(self) <= index < len(self):
+        place = index if index >= 0 else len(self) + index
+        if not 0 <= place < self._known(place):
             raise IndexError(f"no dialog {index}: there are {len(self)}; set `dialogs` higher")
-        index = range(len(self))[index]
-        scenes = self._generator.recipe.scenes
-        scene = scenes[bisect_right(scenes, index, key=lambda scene: scene.first_dialog) - 1]
-        return self._generator.dialog(scene, self._views(scene.id), index)
+        scene = self._scenes[bisect_right(self._scenes, place, key=lambda scene: scene.first_dialog) - 1]
+        views = self._shot(scene.id).views
+        if scene.twin_of is None:
+            return self._generator.dialog(scene, views, place)
+        twin, both = self._twins[scene.id], self._shot(scene.twin_of).views + views
+        originals = map(self.__getitem__, twin.last_turns)
+        return self._generator.twin_dialogs(scene, twin, originals, both)[place - scene.first_dialog]
 
     def view(self, view_id: str) -> View:
-        return {view.id: view for view in self._views(view_id.rpartition("_")[0])}[view_id]
+        scene_id = view_id.rpartition("_")[0]
+        if scene_id not in self._by_id:
+            self._known(math.inf)
+        return {view.id: view for view in self._shot(scene_id).views}[view_id]
 
-    def _shoot(self, scene_id: str) -> tuple[View, ...]:
-        _, shots = self._generator.shoot(self._scenes[scene_id])
-        return tuple(shot.view for shot in shots)
+    def _known(self, index: float) -> int:
+        """How many dialogs are known, once twins have been chosen as far as this index."""
+        while (known := self._scenes[-1].first_dialog + self._scenes[-1].dialogs) <= index and self._untwinned:
+            original = self._untwinned[0]
+            shot = self._shot(original.id)
+            shards = (self._generator.dialogs(original, shot.views, ids) for _, ids in original.shards())
+            chosen = self._generator.twins(original, self._generator.scene(original, shot.draw), shot.views, shards)
+            planned = list(chosen.planned(self._untwinned.popleft(), known))
+            self._scenes += planned
+            self._by_id |= {scene.id: scene for scene in planned}
+            self._twins |= {twin.id: twin for twin in chosen.twins}
+        return known
+
+    def _shoot(self, scene_id: str) -> SceneViews:
+        planned = self._by_id[scene_id]
+        if planned.twin_of is None:
+            draw, shots = self._generator.shoot(planned)
+        else:
+            original = self._shot(planned.twin_of)
+            draw, scene = original.draw, self._generator.scene(self._by_id[planned.twin_of], original.draw)
+            _, shots = self._generator.shoot_twin(self._twins[scene_id], scene, original.views)
+        return SceneViews(draw=draw, views=tuple(shot.view for shot in shots))

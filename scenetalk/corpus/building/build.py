@@ -17,7 +17,16 @@ from ontology.dialog import Dialog
 from ontology.domain import Domain
 from ontology.records import InputError, Record, pretty_json
 from scenetalk.corpus.building.resume import RENEWING_PICTURES, continued, has_begun
-from scenetalk.corpus.building.tasks import Done, Run, WorkUnit, hold_scene, make_dialogs, make_picture, make_scene
+from scenetalk.corpus.building.tasks import (
+    Done,
+    Run,
+    WorkUnit,
+    choose_twins,
+    hold_scene,
+    make_dialogs,
+    make_picture,
+    make_scene,
+)
 from scenetalk.corpus.building.workers import Runner, open_workers
 from scenetalk.corpus.files import MARKER, PARTIAL, atomic_write, claim_folder, file_hash
 from scenetalk.corpus.manifest import (
@@ -27,9 +36,11 @@ from scenetalk.corpus.manifest import (
     Manifest,
     PlannedScene,
     Recipe,
+    SceneTwins,
     SceneViews,
     digests,
     image_file,
+    twins_file,
 )
 from scenetalk.corpus.reader import Corpus, NewerFormat, read_record, started_recipe
 from scenetalk.corpus.recipe.request import BuildRequest, content_of, has_hash
@@ -42,12 +53,14 @@ SCHEMAS: dict[str, type[Record]] = {
     "domain": Domain,
     "manifest": Manifest,
     "scene": SceneViews,
+    "twins": SceneTwins,
 }
 
 
 @dataclass
 class _Made:
     files: dict[str, str]  # the hash of each
+    scenes: list[PlannedScene] = field(default_factory=list)  # with their twins
     views: dict[str, tuple[str, ...]] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)  # one for each stage with files that could not be mended
 
@@ -60,7 +73,8 @@ def build(out: Path, request: BuildRequest, workers: int = 1, scheduler: str | N
             made = _Made(_write_given(out, request, finished))
             _run_stages(run, request.recipe, finished, runner, made)
             files = dict(sorted(made.files.items()))
-            manifest = Manifest(**dict(request.recipe), views=made.views, digests=digests(files), files=files)
+            recipe = dict(request.recipe) | {"scenes": made.scenes}
+            manifest = Manifest(**recipe, views=made.views, digests=digests(files), files=files)
             _remove_partial_files(out)  # those of cluster workers that died
             atomic_write(out / MANIFEST, pretty_json(manifest.model_dump(mode="json")))
     if made.refusals:
@@ -129,7 +143,8 @@ def _write_given(out: Path, request: BuildRequest, finished: Manifest | None) ->
     schemas = {
         f"schemas/{name}.schema.json": pretty_json(record.model_json_schema())
         for name, record in SCHEMAS.items()
-        if record is not Arrangement or request.recipe.has_arrangements
+        if (record is not Arrangement or request.recipe.has_arrangements)
+        and (record is not SceneTwins or request.recipe.settings.twins)
     }
     given, recorded = {**request.files, **schemas}, (finished.files if finished else {}) | request.recipe.inputs
     for name, source in given.items():
@@ -164,22 +179,40 @@ def _run_stages(run: Run, recipe: Recipe, finished: Manifest | None, runner: Run
                 made.refusals.append(_refusal(recipe, stage, unmended))
             return results
 
-        scenes = recipe.scenes
-        shot = run_stage("scenes", ((scene_task(scene), 1) for scene in scenes))
-        if made.refusals:  # the other stages are made from scenes
-            raise InputError(f"{run.folder}: {made.refusals[0]}")
-        made.views = {scene.id: done.views for scene, done in zip(scenes, shot, strict=True)}
-        shards = ((scene, name, ids) for scene in scenes for name, ids in scene.shards())
-        run_stage(
-            "dialogs",
-            ((partial(make_dialogs, run, scene, name, ids, recorded(name)), len(ids)) for scene, name, ids in shards),
-        )
+        def label(scenes: Sequence[PlannedScene], titles: tuple[str, str] = ("", "")) -> None:
+            shot = run_stage("scenes", ((scene_task(scene), 1) for scene in scenes), titles[0])
+            if made.refusals:  # the other stages are made from scenes
+                raise InputError(f"{run.folder}: {made.refusals[0]}")
+            made.scenes += scenes
+            made.views |= {scene.id: done.views for scene, done in zip(scenes, shot, strict=True)}
+            shards = ((scene, name, ids) for scene in scenes for name, ids in scene.shards())
+            tasks = ((partial(make_dialogs, run, at, name, ids, recorded(name)), len(ids)) for at, name, ids in shards)
+            run_stage("dialogs", tasks, titles[1])
+
+        label(recipe.scenes)
+        if recipe.settings.twins:
+            tasks = ((partial(choose_twins, run, at, recorded(twins_file(at.id))), 1) for at in recipe.scenes)
+            if not made.refusals:
+                run_stage("dialogs", tasks, "Choosing twins")
+            if made.refusals:  # twins are made from dialogs
+                raise InputError(f"{run.folder}: {made.refusals[0]}")
+            label(_twin_scenes(run.folder, recipe), ("Twins' scenes", "Twins' dialogs"))
+        scenes = made.scenes
         if recipe.picture is None:
             return
         if finished and not has_begun(run.folder, "pictures"):
             # All scenes first, so that a refusal comes before hours of rendering and leaves no pictures behind.
             run_stage("scenes", ((partial(hold_scene, run, scene), 1) for scene in scenes), "Masks")
         run_stage("pictures", ((picture_task(scene, view), 1) for scene in scenes for view in made.views[scene.id]))
+
+
+def _twin_scenes(folder: Path, recipe: Recipe) -> list[PlannedScene]:
+    """Their dialogs are numbered after all others, so that twins change no other dialog."""
+    twins: list[PlannedScene] = []
+    for scene in recipe.scenes:
+        first = twins[-1].first_dialog + twins[-1].dialogs if twins else recipe.settings.dialogs
+        twins += read_record(SceneTwins, folder / twins_file(scene.id)).planned(scene, first)
+    return twins
 
 
 def _refusal(recipe: Recipe, stage: Stage, unmended: Sequence[str]) -> str:

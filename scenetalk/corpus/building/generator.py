@@ -1,6 +1,6 @@
 """Scenes and dialogs as pure functions of a recipe. Nothing here writes a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from ontology.records import InputError, parse_record
 from ontology.streams import stream_seed
 from ontology.view import View
 from scenegen import Scene, SceneSettings, Shot, Studio
-from scenetalk.corpus.manifest import MANIFEST, PlannedScene, Recipe
+from scenetalk.corpus.building.twins import TwinFinder, twin_dialogs
+from scenetalk.corpus.manifest import MANIFEST, PlannedScene, Recipe, SceneTwins, TwinScene, twin_view
 from scenetalk.corpus.recipe.held_out import stock_rules
 from simulator import DialogSettings, Simulator, can_talk_about
 
@@ -23,6 +24,7 @@ class CorpusGenerator:
 
     def __init__(self, recipe: Recipe, domains: Mapping[str, Domain], folders: Mapping[str, Path]) -> None:
         self.recipe = recipe
+        self.planned = {scene.id: scene for scene in recipe.scenes}
         self._domains = domains
         self._folders = folders
         self._studio = cache(self._open_studio)
@@ -50,11 +52,36 @@ class CorpusGenerator:
             simulator.forget_scene()
         return dialogs
 
+    def twins(
+        self, planned: PlannedScene, scene: Scene, views: Sequence[View], shards: Iterable[Sequence[Dialog]]
+    ) -> SceneTwins:
+        settings, domain = self.recipe.settings, planned.domain
+        banned, _ = stock_rules(settings.held_out, self._domains[domain], planned.split)
+        finder = TwinFinder(self._simulator(domain), self._studio(domain), scene, views, banned, self.recipe.seed)
+        return SceneTwins(twins=tuple(twin for dialogs in shards for twin in finder.twins(dialogs, settings.twins)))
+
+    def shoot_twin(self, twin: TwinScene, original: Scene, views: Sequence[View]) -> tuple[Arrangement, list[Shot]]:
+        studio = self._studio(original.domain)
+        arrangement = studio.editor(original.arrangement).applied(twin.edit)
+        if arrangement is None:
+            raise InputError(f"scene {twin.id}: its edit does not fit {original.id} here; copy the corpus again")
+        scene = studio.stored_scene(original.seed, twin.id, arrangement)
+        cameras = {twin_view(twin.id, view.id): view.camera for view in views if view.id in twin.views}
+        return arrangement, [scene.shot(camera, view_id) for view_id, camera in cameras.items() if camera]
+
+    def twin_dialogs(
+        self, planned: PlannedScene, twin: TwinScene, originals: Iterable[Dialog], views: Iterable[View]
+    ) -> list[Dialog]:
+        """`views` are those of both scenes."""
+        simulator, by_id = self._simulator(planned.domain), {dialog.id: dialog for dialog in originals}
+        named = {view.id: view for view in views}
+        return list(twin_dialogs(simulator, twin, by_id, named, self.recipe.seed, planned.first_dialog))
+
     def _arrange(self, planned: PlannedScene, draw: int, stored: Arrangement | None = None) -> Scene:
         assert planned.store is not None, "imported scenes are never arranged"
         seed = stream_seed(self.recipe.seed, "redraw", draw) if draw else self.recipe.seed
         if stored is not None:
-            return self._studio(planned.domain).stored_scene(seed, planned.id, stored)
+            return self._studio(planned.domain).stored_scene(seed, planned.twin_of or planned.id, stored)
         banned, favoured = stock_rules(self.recipe.settings.held_out, self._domains[planned.domain], planned.split)
         return self._studio(planned.domain).scene(seed, planned.id, planned.store, banned, favoured)
 

@@ -35,7 +35,8 @@ def continued(out: Path, earlier: Recipe, finished: Manifest | None, request: Bu
     """The earlier recipe, with pictures if those are being added. This refuses before anything is written."""
     _refuse_another_request(out, earlier, request)
     picture = request.recipe.picture if earlier.picture is None else earlier.picture
-    recipe = Recipe(**{name: getattr(earlier, name) for name in Recipe.model_fields} | {"picture": picture})
+    kept = {name: getattr(earlier, name) for name in Recipe.model_fields}
+    recipe = Recipe(**kept | {"picture": picture, "scenes": earlier.original_scenes})
     versions = recipe.versions
     for stage in STAGE_VERSIONS:
         if _has_new_work(out, recipe, finished, stage) and stage_differences(versions, stage):
@@ -63,7 +64,7 @@ def _has_new_work(out: Path, recipe: Recipe, finished: Manifest | None, stage: S
         return False
     shards = [name for scene in recipe.scenes for name, _ in scene.shards()]
     names = shards if stage == "dialogs" else [scene_file(scene.id) for scene in recipe.scenes]
-    return not all((out / name).exists() for name in names)
+    return bool(recipe.settings.twins) or not all((out / name).exists() for name in names)  # twins come last
 
 
 def _whole_input(out: Path, recipe: Recipe, request: BuildRequest, name: str) -> Source:

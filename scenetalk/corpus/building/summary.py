@@ -15,8 +15,10 @@ def contents(corpus: Corpus) -> str:
     manifest = corpus.manifest
     views = [view for views in manifest.views.values() for view in views]
     pictures = sum(corpus.picture(view) is not None for view in views)
+    twins = sum(scene.dialogs for scene in manifest.scenes if scene.twin_of)
+    and_twins = f", {counted(twins, 'twin')}" if manifest.settings.twins else ""
     return (
-        f"{counted(manifest.settings.dialogs, 'dialog')}, {counted(len(manifest.scenes), 'scene')}, "
+        f"{counted(manifest.settings.dialogs, 'dialog')}{and_twins}, {counted(manifest.settings.scenes, 'scene')}, "
         f"{counted(len(views), 'view')} and {counted(pictures, 'picture')}"
     )
 
@@ -25,7 +27,7 @@ def summary(corpus: Corpus) -> Iterator[str]:
     yield f"Wrote {contents(corpus)} to {corpus.path}."
     for domain in corpus.manifest.settings.domains:
         dialogs = Counter[str]()
-        for scene in corpus.manifest.scenes:
+        for scene in corpus.manifest.original_scenes:
             dialogs[scene.split] += scene.dialogs if scene.domain == domain else 0
         yield f"  {domain} dialogs: " + ", ".join(f"{split} {dialogs[split]:,}" for split in corpus.splits)
     used = {scene.split for scene in corpus.manifest.scenes if scene.dialogs}

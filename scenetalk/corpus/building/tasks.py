@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ontology.arrangement import Arrangement
+from ontology.dialog import Dialog
 from ontology.domain import Domain
 from ontology.records import InputError, parse_record
 from ontology.view import View
@@ -26,14 +27,18 @@ from scenetalk.corpus.manifest import (
     UNFINISHED,
     PlannedScene,
     Recipe,
+    SceneTwins,
     SceneViews,
+    TwinScene,
     arrangement_file,
     domain_file,
     image_file,
     scene_file,
     source_folder,
+    twin_view,
+    twins_file,
 )
-from scenetalk.corpus.reader import read_record
+from scenetalk.corpus.reader import read_record, read_shard
 from scenetalk.corpus.versions import is_current, other_versions, stage_differences
 
 
@@ -86,11 +91,11 @@ def make_scene(run: Run, planned: PlannedScene, recorded: Hashes) -> Done:
         return files.done(_views(run, planned).views)
 
     if files.lack(name) or (generator.recipe.has_arrangements and files.lack(arrangement)):
-        draw, shots = generator.shoot(planned)
+        draw, arranged, shots = _shoot(run, planned)
         for shot in shots:
             files.write(image_file("masks", shot.view.id), _png(shot.mask))
         if generator.recipe.has_arrangements:
-            files.write(arrangement, record_line(generator.scene(planned, draw).arrangement))
+            files.write(arrangement, record_line(arranged))
         views = tuple(shot.view for shot in shots)
         files.write(name, record_line(SceneViews(draw=draw, views=views)))
         return files.done(views)
@@ -108,8 +113,17 @@ def make_dialogs(run: Run, planned: PlannedScene, name: str, ids: range, recorde
         generator = _generator(run, threading.get_ident())
         if is_current(generator.recipe.versions, "dialogs"):  # another simulator may not even know the stored grammar
             with _collector_paused():
-                dialogs = generator.dialogs(planned, _views(run, planned).views, ids)
-                files.write(name, b"".join(map(record_line, dialogs)))
+                files.write(name, b"".join(map(record_line, _dialogs(run, planned, ids))))
+    return files.done()
+
+
+def choose_twins(run: Run, planned: PlannedScene, recorded: Hashes) -> Done:
+    generator, files = _generator(run, threading.get_ident()), _Files(run, recorded)
+    name = twins_file(planned.id)
+    if files.lack(name) and is_current(generator.recipe.versions, "dialogs"):
+        stored = _views(run, planned)
+        shards = (list(read_shard(run.folder / shard)) for shard, _ in planned.shards())
+        files.write(name, record_line(generator.twins(planned, _scene(run, planned, stored), stored.views, shards)))
     return files.done()
 
 
@@ -132,9 +146,36 @@ def make_picture(run: Run, planned: PlannedScene, view_id: str, recorded: Hashes
         stored = _views(run, planned)
         scene, view = _scene(run, planned, stored), next(view for view in stored.views if view.id == view_id)
         _hold_against_labels(run, scene, view)
+        if planned.twin_of:  # under the original's name, so that a pair has the same paths of light
+            view = view.model_copy(update={"id": twin_view(planned.twin_of, view_id)})
         for name in lacking:
             files.write(name, _png(scene.picture(view, settings) if name == picture else scene.depth(view)))
     return files.done()
+
+
+def _shoot(run: Run, planned: PlannedScene) -> tuple[int, Arrangement, list[Shot]]:
+    generator = _generator(run, threading.get_ident())
+    if planned.twin_of is None:
+        draw, shots = generator.shoot(planned)
+        return draw, generator.scene(planned, draw).arrangement, shots
+    original, twin = _origin(run, planned)
+    stored = _views(run, original)
+    return stored.draw, *generator.shoot_twin(twin, _scene(run, original, stored), stored.views)
+
+
+def _dialogs(run: Run, planned: PlannedScene, ids: range) -> list[Dialog]:
+    generator, views = _generator(run, threading.get_ident()), _views(run, planned).views
+    if planned.twin_of is None:
+        return generator.dialogs(planned, views, ids)
+    original, twin = _origin(run, planned)
+    shard = next(name for name, ids in original.shards() if min(twin.last_turns) in ids)
+    return generator.twin_dialogs(planned, twin, read_shard(run.folder / shard), _views(run, original).views + views)
+
+
+def _origin(run: Run, planned: PlannedScene) -> tuple[PlannedScene, TwinScene]:
+    original = _generator(run, threading.get_ident()).planned[str(planned.twin_of)]
+    twins = read_record(SceneTwins, run.folder / twins_file(original.id)).twins
+    return original, next(twin for twin in twins if twin.id == planned.id)
 
 
 def _scene(run: Run, planned: PlannedScene, stored: SceneViews) -> Scene:

@@ -38,6 +38,7 @@ class Config(DialogConfig):
     domains: tuple[str, ...] = Field(("fashion", "furniture"), min_length=1)
     scenes: int | None = Field(None, ge=1, le=MAX_SCENES, strict=True)
     images: bool = True
+    twins: float = Field(0, ge=0, le=1)
     shares: dict[str, Share] = {}
     held_out: dict[str, HeldOut] = {}
     scene: SceneSettings = SceneSettings()

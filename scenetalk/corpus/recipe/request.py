@@ -85,6 +85,7 @@ def request_from_config(config: Config, out: Path | None = None) -> BuildRequest
         held_out=held_out,
         scene=config.scene.model_dump(mode="json"),
         dialog=config.dialog.model_dump(mode="json"),
+        twins=config.twins,
     )
     files: dict[str, Source] = {}
     for name, domain in domains.items():
@@ -133,7 +134,7 @@ def request_from_views(
 
 def request_from_corpus(corpus: Corpus) -> BuildRequest:
     """The corpus's own recipe and inputs, for the versions installed here. Dialogs of another version are left out."""
-    manifest, settings, scenes = corpus.manifest, corpus.manifest.settings, corpus.manifest.scenes
+    manifest, settings, scenes = corpus.manifest, corpus.manifest.settings, corpus.manifest.original_scenes
     names = list(manifest.inputs)
     if settings.scene is None:
         names += [name for name in manifest.files if name.startswith("pictures/")]
@@ -144,7 +145,7 @@ def request_from_corpus(corpus: Corpus) -> BuildRequest:
         for name, domain in corpus.domains.items():
             check_templates(domain.grammar, corpus.path / domain_file(name))
     else:
-        settings = settings.model_copy(update={"dialogs": 0})
+        settings = settings.model_copy(update={"dialogs": 0, "twins": 0})
         scenes = tuple(scene.model_copy(update={"first_dialog": 0, "dialogs": 0}) for scene in scenes)
     files = {name: corpus.path / name for name in names}
     for name, path in files.items():

@@ -9,6 +9,7 @@ from scenetalk.corpus.reader import Corpus, read_record, read_shard
 from scenetalk.evaluation.check.dialogs import dialog_faults
 from scenetalk.evaluation.check.leaks import Leaks
 from scenetalk.evaluation.check.lexicon import rule_faults
+from scenetalk.evaluation.check.twins import twin_faults
 from scenetalk.evaluation.check.views import identity_faults, image_faults, view_faults
 
 
@@ -34,6 +35,7 @@ def label_faults(corpus: Corpus) -> Iterator[str]:
             yield f"{scene_file(scene.id)}: its views are not those that the manifest lists"
         yield from _scene_faults(corpus, scene, views, leaks[scene.domain])
         yield from _shard_faults(corpus, scene, views, leaks[scene.domain])
+    yield from twin_faults(corpus)
 
 
 def _scene_faults(corpus: Corpus, scene: PlannedScene, views: Sequence[View], leaks: Leaks) -> Iterator[str]:
@@ -72,6 +74,8 @@ def _shard_faults(corpus: Corpus, scene: PlannedScene, views: Sequence[View], le
             found.append(dialog.id)
             if (dialog.scene, dialog.split) != (scene.id, scene.split):
                 yield f"dialog {dialog.id}: it should be of scene {scene.id}, in {scene.split}"
+            if dialog.twin_of is not None and scene.twin_of is None:
+                yield f"dialog {dialog.id}: it is marked as a twin, and its scene is an original"
             yield from dialog_faults(dialog, views_by_id, corpus.domains[scene.domain])
             yield from leaks.in_dialog(dialog, scene.split)
         if found != list(ids):

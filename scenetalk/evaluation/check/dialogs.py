@@ -60,9 +60,11 @@ def _replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterat
             yield from ((number, fault) for fault in manner_faults(turn, turns[0], state.cart, context))
 
         earlier, last = context.earlier, index + len(turns) - 1
-        if len(turns) == 2 and (ambiguous := request.ambiguous_mention):
+        if (len(turns) == 2 or goal.outcome == "open") and (ambiguous := request.ambiguous_mention):
             choosing = replace(context, earlier=earlier.union(request.objects), focus=(), among=ambiguous.candidates)
             yield from ((index, fault) for fault in _question_faults(turns[0], ambiguous, state, choosing))
+            if len(turns) == 1:
+                return  # a twin ends on the question
             yield from ((last, fault) for fault in _answer_faults(turns[1].user, ambiguous, choosing))
             yield from ((last, fault) for fault in hearing_faults(turns[1], choosing))
 

@@ -58,7 +58,10 @@ def form_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> It
     if len(goals) != len(dialog.goals):
         yield None, f"it lists {len(dialog.goals)} goals, and its turns make {len(goals)}"
     for number, ((index, turns), goal) in enumerate(zip(goals, dialog.goals, strict=False)):
-        yield from ((index, fault) for fault in _goal_faults(turns, number, goal.kind))
+        is_open = goal.outcome == "open"
+        if is_open and (dialog.twin_of is None or index < len(dialog.turns) - 1):
+            yield index, "only a twin's last question may be left open"
+        yield from ((index, fault) for fault in _goal_faults(turns, number, goal.kind, is_open))
 
     families = {family for by_family in domain.grammar.rules.values() for family in by_family}
     seen: set[int] = set()
@@ -82,14 +85,14 @@ def _view_faults(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> I
             yield f"views {before.id} and {after.id} share no object"
 
 
-def _goal_faults(turns: Sequence[Turn], number: int, kind: GoalKind) -> Iterator[str]:
+def _goal_faults(turns: Sequence[Turn], number: int, kind: GoalKind, is_open: bool) -> Iterator[str]:
     request, reply = turns[0].user, turns[-1].assistant
     form = REQUESTS.get(request.intent)
     if form is None:
         yield f"a goal cannot start with {request.intent}"
         return
     pardon = reply.intent is Intent.REQUEST_DISAMBIGUATE
-    if pardon and not turns[-1].heard:
+    if pardon and not (turns[-1].heard or is_open):
         yield "the assistant's question is left open"
         return
     if kind != form.kind or any(turn.goal != number for turn in turns):
@@ -104,6 +107,10 @@ def _goal_faults(turns: Sequence[Turn], number: int, kind: GoalKind) -> Iterator
     yield from _content_faults(request, form.needs, (*form.may_have, "candidates"))
     if elicits:
         yield from _content_faults(reply, ("values",), ("requested",))
+    elif is_open:
+        yield from _content_faults(reply, (), ("values", "options"))
+        if not pardon or turns[0].heard:
+            yield "its goal is open, and the assistant does not ask which object is meant"
     else:
         yield from _content_faults(reply, (), () if pardon else ("objects", "values", "requested", "conclusions"))
     yield from _request_faults(request)
@@ -111,7 +118,7 @@ def _goal_faults(turns: Sequence[Turn], number: int, kind: GoalKind) -> Iterator
         yield "it is marked as matched, and its request is about no object"
     if (turns[-1].call is None) != pardon:
         yield "the assistant makes a call and serves nothing" if pardon else "the request is served without a call"
-    if (len(turns) == 2) != (request.ambiguous_mention is not None) and not turns[0].heard:
+    if (len(turns) == 2 or is_open) != (request.ambiguous_mention is not None) and not turns[0].heard:
         yield "the assistant must ask which object is meant if, and only if, the request is ambiguous"
     if len(turns) == 2:
         yield from _question_faults(*turns)

@@ -42,10 +42,10 @@ class Editor:
             products.append(new)
         return self._arrangement.model_copy(update={"products": tuple(products)})
 
-    def keeps_sizes(self, edit: Edit) -> bool:
-        """Then even the boxes are likely to stay as they were."""
+    def size_change(self, edit: Edit) -> float:
+        """The less it is, the less the boxes give the edit away."""
         products = self._arrangement.products
-        return all(self._stockroom.is_as_large(item, products[id_]) for id_, item in edit.items.items())
+        return max(self._stockroom.size_change(products[id_], item) for id_, item in edit.items.items())
 
     def _noun(self, item: str) -> str:
         return str(self._domain.items[item].attributes.get(self._domain.noun, ""))

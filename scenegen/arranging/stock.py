@@ -109,8 +109,11 @@ class Stockroom:
         frame = Frame(station.frame.inner(self._frame(item, place)).position, placed.turn)
         return Product(item, placed.pose, frame, station).placement
 
-    def is_as_large(self, item: str, placed: Placement) -> bool:
-        return math.dist(self._looks.size(item, placed.pose), self._looks.size(placed.item, placed.pose)) < 1e-4
+    def size_change(self, placed: Placement, item: str) -> float:
+        """In metres, to the centimetre."""
+        if not self.has(item, placed.pose):
+            return math.inf
+        return round(math.dist(self._looks.size(item, placed.pose), self._looks.size(placed.item, placed.pose)), 2)
 
     def _choose(
         self,

@@ -1,6 +1,7 @@
 """The records that describe a corpus, and where each of its files lies."""
 
 import hashlib
+import math
 from collections.abc import Iterator, Mapping
 from operator import not_
 from typing import Annotated, Final, Literal
@@ -85,13 +86,16 @@ class TwinScene(Record):
 class SceneTwins(Record):
     """The contents of a scene's file of twins."""
 
-    twins: tuple[TwinScene, ...]
+    twins: tuple[TwinScene, ...] = Field(description="Those that the manifest does not list were not needed.")
 
-    def planned(self, original: PlannedScene, first_dialog: int) -> Iterator[PlannedScene]:
+    def planned(self, original: PlannedScene, first_dialog: int, settings: Settings) -> Iterator[PlannedScene]:
+        """As many as bring the corpus up to its share of twins, by the end of this scene."""
+        end = settings.dialogs + math.floor(settings.twins * (original.first_dialog + original.dialogs) + 0.5)
         for twin in self.twins:
-            own = {"id": twin.id, "first_dialog": first_dialog, "dialogs": len(twin.last_turns)}
-            yield original.model_copy(update=own | {"twin_of": original.id})
-            first_dialog += len(twin.last_turns)
+            if first_dialog + len(twin.last_turns) <= end:
+                own = {"id": twin.id, "first_dialog": first_dialog, "dialogs": len(twin.last_turns)}
+                yield original.model_copy(update=own | {"twin_of": original.id})
+                first_dialog += len(twin.last_turns)
 
 
 class Recipe(Record):

@@ -47,6 +47,7 @@ class Corpus:
         self._originals = {scene.id: scene.twin_of for scene in self.manifest.scenes if scene.twin_of}
         self._scene_by_view = {view: scene for scene, views in self.manifest.views.items() for view in views}
         self._scene_views = lru_cache(CACHED_SCENES)(self._read_scene)
+        self._twins_in = lru_cache(1)(self._read_twins)
 
     @cached_property
     def domains(self) -> dict[str, Domain]:
@@ -66,6 +67,10 @@ class Corpus:
     def originals(self, split: str | None = None) -> Iterator[Dialog]:
         """The dialogs that are not twins."""
         return takewhile(lambda dialog: dialog.twin_of is None, self.dialogs(split))
+
+    def twin(self, dialog: Dialog) -> Dialog | None:
+        """The dialog whose `twin_of` names this one."""
+        return self._twins_in(dialog.scene).get(dialog.id)
 
     def views(self) -> Iterator[View]:
         for scene in self.manifest.scenes:
@@ -103,6 +108,18 @@ class Corpus:
 
     def _listed(self, name: str) -> Path | None:
         return self.path / name if name in self.manifest.files else None
+
+    @cached_property
+    def _twin_shards(self) -> dict[str, list[str]]:
+        shards: dict[str, list[str]] = {}
+        for scene in self.manifest.scenes:
+            if scene.twin_of:
+                shards.setdefault(scene.twin_of, []).extend(name for name, _ in scene.shards())
+        return shards
+
+    def _read_twins(self, scene_id: str) -> dict[int | None, Dialog]:
+        shards = self._twin_shards.get(scene_id, ())
+        return {twin.twin_of: twin for name in shards for twin in read_shard(self.path / name)}
 
     def _read_scene(self, scene_id: str) -> dict[str, View]:
         return {view.id: view for view in read_record(SceneViews, self.path / scene_file(scene_id)).views}

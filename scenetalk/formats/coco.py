@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ontology.view import View
+from scenetalk.corpus.manifest import twin_view
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.output import (
     Exported,
@@ -40,7 +41,7 @@ def export_coco(corpus: Corpus, out: Path) -> Exported:
             "categories": [
                 {"id": number, "name": noun, "supercategory": domain} for (domain, noun), number in category_ids.items()
             ],
-            "images": (_image(view, image_ids[view.id]) for view in map(corpus.view, ids)),
+            "images": (_image(corpus, view, image_ids) for view in map(corpus.view, ids)),
             "annotations": annotations,
         }
         write_json(out / "annotations" / f"instances_{split}.json", contents)
@@ -65,9 +66,12 @@ def run_lengths(mask: NDArray[np.uint16]) -> dict[int, list[int]]:
     }
 
 
-def _image(view: View, number: int) -> Json:
+def _image(corpus: Corpus, view: View, numbers: Mapping[str, int]) -> Json:
     width, height = view.frame_size
-    return {"id": number, "file_name": f"{view.id}.png", "width": width, "height": height, "scene": view.scene}
+    image = {"id": numbers[view.id], "file_name": f"{view.id}.png", "width": width, "height": height}
+    original = corpus.original_scene(view.scene)
+    twin = {} if original == view.scene else {"twin_of": numbers[twin_view(original, view.id)]}
+    return image | {"scene": view.scene} | twin
 
 
 def _annotations(corpus: Corpus, view: View, category_ids: Mapping[tuple[str, str], int]) -> Iterator[Json]:

@@ -12,7 +12,7 @@ from ontology.slots import Attribute
 from scenetalk.corpus.collected.worded import WordedCorpus, source_field
 from scenetalk.corpus.files import atomic_open, atomic_write
 from scenetalk.corpus.reader import Corpus
-from scenetalk.formats.frames import by_slot, candidates, condition_text, heard_field
+from scenetalk.formats.frames import by_slot, candidates, condition_text, heard_field, twin_field
 from scenetalk.formats.output import Exported, Json, json_chunks, write_json
 from simulator.language import language_of
 
@@ -81,6 +81,7 @@ def _dialogs(corpus: Corpus) -> Iterator[Json]:
                 "data_split": _split_name(split),
                 "dialogue_id": f"{NAME}-{_split_name(split)}-{numbers[dialog.id]}",
                 "original_id": dialog.id,
+                **twin_field(dialog),
                 "domains": [domain.name],
                 "goal": {
                     "description": ", then ".join(goal.kind.replace("_", " ") for goal in dialog.goals),

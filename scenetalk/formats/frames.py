@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ontology.acts import Intent
-from ontology.dialog import SlotValue, Turn, Utterance
+from ontology.dialog import Dialog, SlotValue, Turn, Utterance
 from ontology.slots import Attribute, Constraint
 
 SEARCHES = (Intent.REQUEST_GET, Intent.INFORM_REFINE)
@@ -24,6 +24,11 @@ def clear_objects(utterance: Utterance) -> list[int]:
 def heard_field(turn: Turn, name: str) -> dict[str, str]:
     """What an export adds to the shopper's words: nothing, unless noise garbled them."""
     return {name: turn.heard.text} if turn.heard else {}
+
+
+def twin_field(dialog: Dialog) -> dict[str, int]:
+    """What an export adds to a dialog's record: nothing, unless it is a twin."""
+    return {} if dialog.twin_of is None else {"twin_of": dialog.twin_of}
 
 
 def candidates(utterance: Utterance) -> list[int]:

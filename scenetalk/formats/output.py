@@ -8,6 +8,8 @@ from typing import Any
 
 import orjson
 
+from ontology.dialog import Dialog
+from ontology.streams import stream
 from scenetalk.corpus.files import atomic_open, atomic_write, output_folder
 from scenetalk.corpus.reader import Corpus
 
@@ -65,6 +67,17 @@ def copy_pictures(corpus: Corpus, folder: Path, names: Mapping[str, str]) -> tup
 
 def view_ids(corpus: Corpus, split: str | None = None) -> list[str]:
     return [view_id for scene in corpus.scenes(split) for view_id in corpus.manifest.views[scene.id]]
+
+
+def tested_turn(corpus: Corpus, dialog: Dialog) -> int:
+    """Where a masked test cuts a dialog: a pair where it parts, and any other at a random turn.
+
+    That is not the first, nor always the last, or the responses to predict would mostly be of one sort.
+    """
+    if twin := (corpus.twin(dialog) if dialog.twin_of is None else dialog):
+        return len(twin.turns) - 1
+    turns = len(dialog.turns)
+    return stream(corpus.manifest.seed, "masked test", dialog.id).randrange(min(1, turns - 1), turns)
 
 
 def empty_splits_note(counts: Mapping[str, int], consequence: str) -> Iterable[str]:

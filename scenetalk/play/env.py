@@ -76,7 +76,7 @@ class ShopEnv:
             raise InputError(f"patience is {patience}; give from 1 to {MOST_PATIENCE} turns")
         settings = parse_record(DialogSettings, self.corpus.manifest.settings.dialog, f"{MANIFEST}: settings.dialog")
         self._settings = parse_record(DialogSettings, dict(settings) | {"noise": noise}, "options")
-        scenes = self.corpus.manifest.scenes
+        scenes = self.corpus.manifest.original_scenes
         self.scenes = [scene for scene in scenes if scene.split == (split or "devtest")]
         if split and not self.scenes:
             splits = ", ".join(dict.fromkeys(scene.split for scene in scenes))

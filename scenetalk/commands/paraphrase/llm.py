@@ -124,10 +124,10 @@ def _model(
 
 
 def _jobs(corpus: Corpus, split: str | None, sample: int | None) -> tuple[Iterator[Job], int]:
-    available = sum(1 for _ in corpus.dialogs(split))
+    available = sum(1 for _ in corpus.originals(split))
     if not available:
         raise InputError(f'{corpus.path}: the split "{split}" has no dialogs; name another')
-    chosen: Iterable[Dialog] = corpus.dialogs(split)
+    chosen: Iterable[Dialog] = corpus.originals(split)
     if sample:
         chosen = sorted(heapq.nsmallest(sample, chosen, key=dialog_key), key=lambda dialog: dialog.id)
     jobs = (Job(one, {id_: corpus.view(id_) for id_ in one.views}, corpus.domains[one.domain]) for one in chosen)

@@ -34,13 +34,14 @@ def command(corpus_path: Path, out: Path, answers: AnswerChoice, text: Text, wor
     """Write questions about the dialogs of CORPUS into the folder OUT, as FriendsQA's JSON and as SQuAD's."""
     corpus = WordedCorpus(corpus_path, text)
     grammar = read_wording(wording, corpus.domains.values())
-    questioner, dialogs = Questioner(corpus, grammar, seed), corpus.dialog_counts()
+    questioner, dialogs = Questioner(corpus, grammar, seed), corpus.original_counts()
     counts: dict[str, int] = dict.fromkeys(corpus.splits, 0)
     kinds: Counter[str] = Counter()
     sizes: Counter[int] = Counter()
 
     def passages(split: str) -> Iterator[Passage]:
-        for dialog in track(corpus.dialogs(split), split, dialogs[split], console=Console(stderr=True), transient=True):
+        originals = corpus.originals(split)
+        for dialog in track(originals, split, dialogs[split], console=Console(stderr=True), transient=True):
             passage = questioner.passage(dialog)
             counts[split] += len(passage.questions)
             kinds.update(question.kind for question in passage.questions)

@@ -73,7 +73,7 @@ class VirtualCorpus:
             shot = self._shot(original.id)
             shards = (self._generator.dialogs(original, shot.views, ids) for _, ids in original.shards())
             chosen = self._generator.twins(original, self._generator.scene(original, shot.draw), shot.views, shards)
-            planned = list(chosen.planned(self._untwinned.popleft(), known))
+            planned = list(chosen.planned(self._untwinned.popleft(), known, self._generator.recipe.settings))
             self._scenes += planned
             self._by_id |= {scene.id: scene for scene in planned}
             self._twins |= {twin.id: twin for twin in chosen.twins}

@@ -211,7 +211,7 @@ def _twin_scenes(folder: Path, recipe: Recipe) -> list[PlannedScene]:
     twins: list[PlannedScene] = []
     for scene in recipe.scenes:
         first = twins[-1].first_dialog + twins[-1].dialogs if twins else recipe.settings.dialogs
-        twins += read_record(SceneTwins, folder / twins_file(scene.id)).planned(scene, first)
+        twins += read_record(SceneTwins, folder / twins_file(scene.id)).planned(scene, first, recipe.settings)
     return twins
 
 

@@ -33,6 +33,10 @@ def summary(corpus: Corpus) -> Iterator[str]:
     used = {scene.split for scene in corpus.manifest.scenes if scene.dialogs}
     if empty := [split for split in corpus.splits if split not in used]:
         yield f"Empty splits: {', '.join(empty)}. Each needs a scene and a dialog of its own."
+    settings = corpus.manifest.settings
+    twins = sum(scene.dialogs for scene in corpus.manifest.scenes if scene.twin_of)
+    if twins < 0.9 * settings.twins * settings.dialogs - 1:
+        yield f"Only {twins / settings.dialogs:.0%} of the dialogs have a request whose answer a small edit can change."
     versions = corpus.manifest.versions
     for stage in STAGE_VERSIONS:
         if corpus.manifest.digests.get(stage) and not is_current(versions, stage):

@@ -13,8 +13,9 @@ from scenegen import Editor, Scene, Studio
 from scenetalk.corpus.manifest import TwinScene, twin_view
 from simulator import Fork, Simulator, forks, weighted_order
 
-KINDS: dict[EditKind, float] = {"swap": 3, "recolor": 1.5, "look_alike": 1}  # weights of which is tried first
-EDITS_WEIGHED, EDITS_SHOT = 6, 2  # for one turn and kind of edit
+KINDS: dict[EditKind, float] = {"swap": 3, "recolor": 1, "look_alike": 1.5}  # weights of which is tried first
+MOST_SPARE = 8
+TRIES = 2  # edits whose masks are made, for one turn and kind of edit
 
 
 class TwinFinder:
@@ -32,22 +33,22 @@ class TwinFinder:
         self._editor: Editor = studio.editor(scene.arrangement, banned)
 
     def twins(self, dialogs: Sequence[Dialog], share: float) -> Iterator[TwinScene]:
-        """For that share of dialogs with consecutive ids, or for as many as can have one."""
-        first, end = dialogs[0].id, dialogs[-1].id + 1
-        wanted = math.floor(share * end + 0.5) - math.floor(share * first + 0.5)
-        rng = stream(self._seed, "twins", first)
+        """Some are spare, to make up for scenes in which too few dialogs can have one."""
+        due = math.ceil(share * len(dialogs))
+        wanted, rng = due + min(due + 1, MOST_SPARE), stream(self._seed, "twins", dialogs[0].id)
         # Opening lines that name a look are by far the easiest to twin, and would crowd out the rest.
         open_forks = {
             fork: float(fork.steps**2) for dialog in dialogs for fork in forks(self._simulator, dialog, self._views)
         }
         order, twinned = list(weighted_order(open_forks, rng)), set[int]()
         for fork in order:
-            if len(twinned) == wanted:
+            if len(twinned) >= wanted:
                 return
             if fork.dialog.id in twinned:
                 continue
             others = [other for other in order if other.dialog.id not in twinned and other.dialog is not fork.dialog]
-            scenes = (self._twin_scene(edit, fork, others, wanted - len(twinned)) for edit in self._edits(fork, rng))
+            most = max(1, due - 1 - len(twinned))  # the last ones come singly, so that any number can be taken
+            scenes = (self._twin_scene(edit, fork, others, most) for edit in self._edits(fork, rng))
             if found := next(filter(None, scenes), None):
                 twinned.update(found.last_turns)
                 yield found
@@ -57,8 +58,10 @@ class TwinFinder:
         for kind in weighted_order(KINDS, rng):
             proposals = list(editor.proposals(kind, fork.pivots, fork.changeable))
             rng.shuffle(proposals)
-            promising = (edit for edit in proposals if fork.might_part(edit.items) and editor.applied(edit))
-            yield from sorted(islice(promising, EDITS_WEIGHED), key=editor.keeps_sizes, reverse=True)[:EDITS_SHOT]
+            proposals.sort(key=editor.size_change)
+            yield from islice(
+                (edit for edit in proposals if fork.might_part(edit.items) and editor.applied(edit)), TRIES
+            )
 
     def _twin_scene(self, edit: Edit, fork: Fork, others: Sequence[Fork], most: int) -> TwinScene | None:
         """If the edit gives this fork a twin. Each picture is dear, so it also serves all the others that it can."""

@@ -105,7 +105,9 @@ def _work(corpus: Corpus, job: Job, ledger: Ledger, paraphrases: Store) -> Work:
 
 
 def dialog_ids(corpus: Corpus, split: str | None = None) -> list[int]:
-    ids = [dialog for scene in corpus.scenes(split) for _, shard in scene.shards() for dialog in shard]
+    """Twins are never handed out: they take their originals' words."""
+    originals = (scene for scene in corpus.scenes(split) if scene.twin_of is None)
+    ids = [dialog for scene in originals for _, shard in scene.shards() for dialog in shard]
     if not ids:
         raise InputError(
             f"{corpus.path}: has no dialogs{f' in {split}' if split else ''}; there is nothing to hand out"

@@ -73,7 +73,7 @@ class WordedCorpus(Corpus):
         self.sources: Counter[Source] = Counter()  # of utterances; empty if nothing is reworded
         self.models: set[str] = set()
         self._reworded: dict[int, str] = {}  # as JSON, which takes a tenth of the memory
-        self._partly_reworded = self._unread = self._orphans = self._in_review = 0
+        self._partly_reworded = self._unread = self._orphans = self._in_review = self._unfit_for_twins = 0
         self._dialog_counts: Counter[str] = Counter()
         if text != "template":
             self._reword_all()
@@ -93,6 +93,10 @@ class WordedCorpus(Corpus):
         if self.selective:
             return {split: self._dialog_counts[split] for split in self.splits}
         return {split: sum(scene.dialogs for scene in self.scenes(split)) for split in self.splits}
+
+    def original_counts(self) -> dict[str, int]:
+        twins = {split: sum(each.dialogs for each in self.scenes(split) if each.twin_of) for split in self.splits}
+        return {split: count - twins[split] * (not self.selective) for split, count in self.dialog_counts().items()}
 
     def export_kind(self, name: str) -> str:
         """A selection does not share a folder with the whole, whose other files would stay behind."""
@@ -121,6 +125,8 @@ class WordedCorpus(Corpus):
             )
         if self._in_review and self._source != "model":
             yield f"Paraphrases that are held, or lack a flagged line, until you review them: {self._in_review:,}."
+        if self._unfit_for_twins:
+            yield f"Lines left out because they do not also fit their dialog's twin: {self._unfit_for_twins:,}."
         if self._orphans:
             yield f"Paraphrases left out because their dialog no longer exists: {self._orphans:,}; `check` lists them."
 
@@ -128,7 +134,8 @@ class WordedCorpus(Corpus):
         orphans: Counter[int] = Counter()
         with read_store(self) as store:
             for dialog, key in paraphrased_dialogs(self, store, orphans):
-                self._reword(dialog, *(self._best_lines(store, key) if key else ({}, 0)))
+                if dialog.twin_of is None:
+                    self._reword_pair(dialog, *(self._best_lines(store, key) if key else ({}, 0)))
             statement = "SELECT count(*) FROM paraphrase_states WHERE state IN ('review', 'held')"
             self._in_review = store.execute(statement)[0][0]
         self._orphans = orphans.total()
@@ -146,6 +153,22 @@ class WordedCorpus(Corpus):
             return everything | confirmed, unread
         self._unread += unread
         return confirmed, 0
+
+    def _reword_pair(self, dialog: Dialog, chosen: dict[int, tuple[str, Paraphrase]], unread: int) -> None:
+        """A twin takes its original's words, so a line that fits only one of their scenes is used in neither.
+
+        Its last reply is its own and stays the template's, which keeps it out of a selection.
+        """
+        if not self.selective and (twin := self.twin(dialog)):
+            shared = [line for line in chosen if line < len(twin.turns) * len(SPEAKERS) - 1]
+            checkers = [dialog_checker(self, each) for each in (dialog, twin)] if shared else []
+            for line in shared:
+                there, here = (each.check(line // 2, SPEAKERS[line % 2], chosen[line][0]) for each in checkers)
+                if there.accepted and not here.accepted:
+                    self._unfit_for_twins += 1
+                    del chosen[line]
+            self._reword(twin, {line: chosen[line] for line in shared if line in chosen}, 0)
+        self._reword(dialog, chosen, unread)
 
     def _reword(self, dialog: Dialog, chosen: dict[int, tuple[str, Paraphrase]], unread: int) -> None:
         gaps = len(dialog.turns) * len(SPEAKERS) - len(chosen)

@@ -32,8 +32,8 @@ def corpus_subject(corpus: WordedCorpus) -> Subject:
         kind="corpus",
         provenance=f"seed {corpus.manifest.seed} · fingerprint {corpus.manifest.fingerprint[:12]}",
         notes=corpus.provenance(),
-        size=sum(corpus.dialog_counts().values()),
-        talks=(_talk(dialog, templates) for dialog in corpus.dialogs()),
+        size=sum(corpus.original_counts().values()),
+        talks=(_talk(dialog, templates) for dialog in corpus.originals()),  # twins would count twice
         shown_view=cache(lambda view_id: shown_view_of(corpus.view(view_id))),
         picture=corpus.picture,
         items={name: items_of(domain) for name, domain in corpus.domains.items()},

@@ -42,9 +42,8 @@ def _dialogs_schema(utterance: Json) -> pa.Schema:
         "level": _INT,
         "heard": _TEXT,
     }
-    return pa.schema(
-        {"id": pa.int64(), "domain": _TEXT, "scene": _TEXT, "style": _TEXT, "turns": pa.list_(pa.struct(turn))}
-    )
+    about = {"id": pa.int64(), "domain": _TEXT, "scene": _TEXT, "style": _TEXT}
+    return pa.schema({**about, "turns": pa.list_(pa.struct(turn)), "twin_of": pa.int64()})
 
 
 SCHEMAS = {
@@ -85,7 +84,7 @@ def dialog_row(dialog: Dialog) -> Json:
         }
         for turn in dialog.turns
     ]
-    return {"id": dialog.id, "domain": dialog.domain, "scene": dialog.scene, "style": dialog.style, "turns": turns}
+    return dialog.model_dump(include={"id", "domain", "scene", "style", "twin_of"}) | {"turns": turns}
 
 
 def view_row(corpus: Corpus, view: View) -> Json:

@@ -54,7 +54,7 @@ def check_results(corpus: Corpus, path: Path, model: str | None) -> Results:
         else:
             reasons[entry] = f"Its task, {entry.task[:50]!r}, is not a task's name; copy it again from the export."
     named, tasks = {dialog for dialog, _ in by_task}, len(by_task)
-    for dialog in corpus.dialogs():
+    for dialog in corpus.originals():
         if dialog.id in named and (answers := by_task.pop((dialog.id, dialog_key(dialog)), None)):
             for outcome in judge(answers, dialog, dialog_checker(corpus, dialog)):
                 if isinstance(outcome, Rejection):

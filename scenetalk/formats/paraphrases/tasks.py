@@ -46,7 +46,7 @@ CARD_FORMATS = {
 
 
 def corpus_tasks(corpus: Corpus, sample: Collection[int] | None = None) -> Iterator[Task]:
-    for dialog in corpus.dialogs():
+    for dialog in corpus.originals():
         if sample is None or dialog.id in sample:
             pictures = {view_id: f"{PICTURES}/{view_id}.png" for view_id in dialog.views if corpus.picture(view_id)}
             views = [corpus.view(view_id) for view_id in dialog.views]

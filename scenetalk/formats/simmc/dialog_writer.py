@@ -6,7 +6,14 @@ from typing import Literal
 from ontology.dialog import Dialog, Turn, Utterance
 from ontology.view import View
 from scenetalk.corpus.collected.worded import source_field
-from scenetalk.formats.frames import candidates, clear_objects, heard_field, requested_slots, user_conditions
+from scenetalk.formats.frames import (
+    candidates,
+    clear_objects,
+    heard_field,
+    requested_slots,
+    twin_field,
+    user_conditions,
+)
 from scenetalk.formats.output import Json
 from scenetalk.formats.simmc.scene_writer import scene_name
 from scenetalk.formats.simmc.values import SimmcCatalog
@@ -20,6 +27,7 @@ def dialog_json(dialog: Dialog, views: Iterable[View], catalog: SimmcCatalog, ve
     return {
         "dialogue": [_turn_json(number, turn, entries, catalog, version) for number, turn in enumerate(turns)],
         "dialogue_idx": dialog.id,
+        **twin_field(dialog),
         "domain": dialog.domain,
         "mentioned_object_ids": sorted({i for turn in turns for i in (*turn.user.objects, *turn.assistant.objects)}),
         "scene_ids": {

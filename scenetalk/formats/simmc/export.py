@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ontology.dialog import Dialog
-from ontology.streams import stream
 from scenetalk.corpus.collected.worded import WordedCorpus
 from scenetalk.formats.output import (
     Exported,
     Json,
     copy_pictures,
     empty_splits_note,
+    tested_turn,
     write_json,
 )
 from scenetalk.formats.simmc.dialog_writer import Version, dialog_json, masked_json
@@ -96,8 +96,7 @@ class _Writer:
         return pool
 
     def _last_turn(self, dialog: Dialog) -> int:
-        """Any turn but the first, so that the responses to predict are not mostly those that close a dialog."""
-        return stream(self.seed, "masked test", dialog.id).randrange(min(1, len(dialog.turns) - 1), len(dialog.turns))
+        return tested_turn(self.corpus, dialog)
 
     def _pool(self, split: str, first_turn: Callable[[Dialog], int]) -> ResponsePool:
         dialogs = self.corpus.dialogs(split)

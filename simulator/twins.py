@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from functools import cached_property
 
 from ontology.acts import Intent
 from ontology.dialog import Dialog, Mention, State, Turn, Utterance
@@ -11,8 +10,9 @@ from ontology.matching import meets
 from ontology.slots import Constraint
 from ontology.streams import stream
 from ontology.view import View
-from simulator.dialog.assistant import Assistant, can_be_said
+from simulator.dialog.assistant import Assistant, Reply, can_be_said
 from simulator.dialog.catalog_api import CatalogApi
+from simulator.dialog.goals.challenges import LARGEST_SET
 from simulator.dialog.replay import Moment, replay
 from simulator.dialog.searching import is_withheld
 from simulator.generator import Simulator
@@ -44,16 +44,11 @@ class Fork:
         self._simulator, self.dialog = simulator, dialog
         *self._earlier, self._now = moments
         self.turn = len(self._earlier) // 2
+        self.level = self._now.turn.level or 1
         self.views = {moment.turn.view: moment.ground.in_view for moment in moments}
         self._spoken_of = Ids(id_ for moment in self._earlier for id_ in _concerned(moment.utterance))
         self.changeable = sorted(self._now.ground.in_view.plain - self._spoken_of)
         self.pivots = [id_ for id_ in self.changeable if id_ in _concerned(self._now.utterance)]
-
-    @cached_property
-    def steps(self) -> int:
-        """Roughly how much looking and remembering the request takes."""
-        mentions = self._now.utterance.mentions
-        return len(mentions) + sum(mention.description.says_where for mention in mentions) + bool(self.turn)
 
     def might_part(self, items: Items) -> bool:
         """A quick test, as if no box changed, which spares most edits their masks."""
@@ -79,7 +74,7 @@ class Fork:
         assistant.constraints = self._now.former
         reply = assistant.reply(_as_heard(request))
         withheld = tuple(held for name, held in simulator.held_out.items() if name != dialog.split)
-        if not can_be_said(reply) or (reply.call and is_withheld(reply.call.constraints, withheld)):
+        if not _is_complete(reply) or (reply.call and is_withheld(reply.call.constraints, withheld)):
             return None
         cart = self._now.ground.cart
         if reply.move.intent is Intent.CONFIRM_ADD_TO_CART:
@@ -124,7 +119,7 @@ class Fork:
         """Whether this shopper could have said it of these objects."""
         old, before, after = self._now.utterance, self._now.ground.appearance, ground.appearance
         anchors = [id_ for mention in new.mentions if mention.role == "anchor" for id_ in mention.objects]
-        if len({after.items[id_].id for id_ in new.objects}) < len({before.items[id_].id for id_ in old.objects}):
+        if new.intent is Intent.REQUEST_COMPARE and len({after.items[id_].id for id_ in new.objects}) < 2:
             return False
         if len(set(new.objects)) < len(new.objects) or not set(anchors).isdisjoint(new.objects):
             return False
@@ -139,9 +134,12 @@ class Fork:
                 return False
             if not (ground.in_view.plain | ground.spoken_of).issuperset(now.objects):
                 return False
-            if now.objects != was.objects and not self._spoken_of.isdisjoint(was.objects + now.objects):
+            if not self._spoken_of.isdisjoint(set(was.objects) ^ set(now.objects)):
                 return False
-        return all(self._will_do(was, now, after) for was, now in zip(old.objects, new.objects, strict=True))
+            suit = (any(self._will_do(one, other, after) for one in was.objects) for other in now.objects)
+            if now.role == "target" and not all(suit):
+                return False
+        return True
 
     def _will_do(self, was: int, now: int, after: Appearance) -> bool:
         """The object that is now meant suits the shopper's need as the old one did."""
@@ -171,6 +169,12 @@ def _ground(moment: Moment, appearance: Appearance, views: Mapping[str, Perceive
     return ground
 
 
+def _is_complete(reply: Reply) -> bool:
+    if reply.call and reply.call.name == "sift":
+        return set(reply.move.objects) == set(reply.call.found)
+    return can_be_said(reply)
+
+
 def _as_heard(request: Utterance) -> Heard:
     return Heard(
         request.intent,
@@ -182,11 +186,13 @@ def _as_heard(request: Utterance) -> Heard:
 
 
 def _relabelled(mention: Mention, ground: CommonGround, among: Ids | None) -> Mention | None:
-    """With what its words now pick out. Only a mention of one object may change, and never to something doubtful."""
+    """With what its words now pick out. Only a mention of one object or of a set may change."""
     fits = resolve(mention.description, ground, None if mention.role == "anchor" else among)
     if fits == Ids(mention.candidates or mention.objects):
         return mention
-    if not fits or mention.description.count != 1:
+    if fits and mention.description.every and 2 <= len(fits) <= LARGEST_SET:
+        return mention.model_copy(update={"objects": tuple(sorted(fits))})
+    if not fits or not mention.objects or mention.description.count != 1:
         return None
     if is_clear(1, fits):
         return mention.model_copy(update={"objects": tuple(fits), "candidates": ()})

@@ -12,7 +12,7 @@ from scenetalk.corpus.recipe.presets import PRESETS
 @options.out
 @click.option("--preset", type=click.Choice(list(PRESETS)), default="demo", show_default=True)
 @options.config
-@options.seed
+@options.corpus_seed
 @click.option(
     "--domain", "domains", multiple=True, metavar="NAME|FOLDER", help="May repeat.  [default: fashion, furniture]"
 )
@@ -29,6 +29,7 @@ def command(
     out: Path,
     preset: str,
     config: Path | None,
+    seed: str | None,
     domains: tuple[str, ...],
     noise: float | None,
     no_images: bool,
@@ -45,6 +46,11 @@ def command(
     from scenetalk.corpus.recipe.config import read_config
     from scenetalk.corpus.recipe.request import request_from_config
 
-    flags = {**numbers, "domains": domains or None, "images": False if no_images else None}
+    flags = {
+        **numbers,
+        **options.seed_flag(seed, out),
+        "domains": domains or None,
+        "images": False if no_images else None,
+    }
     request = request_from_config(read_config(preset, config, flags | options.dialog_flags(noise)), out)
     options.say_what_was_written(build(out, request, workers, scheduler))

@@ -7,7 +7,7 @@ import click
 from ontology.records import InputError
 from scenetalk.commands import options
 from scenetalk.corpus.building.summary import contents
-from scenetalk.corpus.manifest import DIGESTED_FOLDERS
+from scenetalk.corpus.manifest import DIGESTED_FOLDERS, digests
 from scenetalk.corpus.reader import Corpus
 from scenetalk.corpus.versions import STAGE_VERSIONS, is_current, other_versions, stage_differences
 
@@ -40,7 +40,11 @@ def command(corpus_path: Path, out: Path, workers: int, scheduler: str | None) -
     click.echo(f"Wrote {contents(rebuilt)} to {out}.")
 
     ours = rebuilt.manifest
-    differing = [stage for stage in STAGE_VERSIONS if ours.digests[stage] != theirs.digests.get(stage)]
+    expected = theirs.digests
+    if theirs.settings.twins and not ours.settings.twins:  # their scenes are left out with their dialogs
+        twins = tuple(scene.id for scene in theirs.scenes if scene.twin_of)
+        expected = digests({name: own for name, own in theirs.files.items() if not Path(name).name.startswith(twins)})
+    differing = [stage for stage in STAGE_VERSIONS if ours.digests[stage] != expected.get(stage)]
     for stage in STAGE_VERSIONS:
         if stage in differing:
             left_out = stage == "dialogs" and not is_current(theirs.versions, stage)

@@ -26,7 +26,7 @@ from scenetalk.commands import options
     help="A SIMMC *_prefab_metadata_all.json file. May repeat.",
 )
 @options.config
-@options.seed
+@options.corpus_seed
 @options.dialogs
 @options.noise
 @options.workers
@@ -35,6 +35,7 @@ def command(
     scenes: Path,
     catalogs: tuple[Path, ...],
     config: Path | None,
+    seed: str | None,
     noise: float | None,
     workers: int,
     **numbers: int | None,
@@ -45,7 +46,7 @@ def command(
     from scenetalk.corpus.recipe.request import request_from_views
     from scenetalk.formats.simmc.scene_reader import read_scenes
 
-    settings = read_dialog_config(config, {**numbers, **options.dialog_flags(noise)})
+    settings = read_dialog_config(config, {**numbers, **options.seed_flag(seed, out), **options.dialog_flags(noise)})
     imported = read_scenes(scenes, catalogs)
     request = request_from_views(settings, imported.domains, imported.views, imported.pictures)
     corpus = build(out, request, workers)

@@ -13,6 +13,7 @@ from ontology.arrangement import Edit
 from ontology.records import Record
 from ontology.splits import HeldOut
 from ontology.view import View
+from scenetalk.corpus.seeds import StoredSeed, stored_seed
 from scenetalk.corpus.versions import Stage, Versions, stage_number
 
 FORMAT: Final = 2
@@ -51,6 +52,7 @@ class Settings(Record):
     dialog: StageSettings
     # These are stored only if set, so that corpora without them keep their fingerprints.
     twins: float = Field(0, description="The share of dialogs that get a twin.", exclude_if=not_)
+    splits: dict[str, float] = Field({}, description="Weights of the standard splits.", exclude_if=not_)
 
 
 class PlannedScene(Record):
@@ -103,7 +105,7 @@ class Recipe(Record):
 
     format: Literal[1, 2] = Field(FORMAT, description="Format 1 has no arrangements and no versions of stages.")
     fingerprint: str = Field(description="Covers the seed, settings, inputs, and the scene and dialog stages.")
-    seed: int
+    seed: StoredSeed
     settings: Settings
     picture: StageSettings | None = Field(description="None if no pictures were rendered.")
     versions: dict[str, str] = Field(description='"NAME for STAGE" says that a stage was made later, with another.')
@@ -169,7 +171,7 @@ def digest(data: object) -> str:
 def fingerprint(seed: int, settings: Settings, inputs: Mapping[str, str], versions: Versions, format_: int) -> str:
     stages = {"scenes": stage_number(versions, "scenes"), "dialogs": stage_number(versions, "dialogs")}
     code = stages if format_ > 1 else versions.get("scenetalk")
-    return digest([seed, settings.model_dump(mode="json"), inputs, code])
+    return digest([stored_seed(seed), settings.model_dump(mode="json"), inputs, code])
 
 
 def digests(files: Mapping[str, str]) -> dict[str, str | None]:

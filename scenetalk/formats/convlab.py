@@ -12,6 +12,7 @@ from ontology.slots import Attribute
 from scenetalk.corpus.collected.worded import WordedCorpus, source_field
 from scenetalk.corpus.files import atomic_open, atomic_write
 from scenetalk.corpus.reader import Corpus
+from scenetalk.corpus.seeds import seed_name
 from scenetalk.formats.frames import by_slot, candidates, condition_text, heard_field, twin_field
 from scenetalk.formats.output import Exported, Json, json_chunks, write_json
 from simulator.language import language_of
@@ -26,7 +27,7 @@ PREPROCESS = '''def preprocess():
 '''
 CARD = """# Dataset Card for Scenetalk
 
-Simulated shopping dialogs about {domains}, made by Scenetalk from seed {seed} (fingerprint `{fingerprint}`).
+Simulated shopping dialogs about {domains}, made by Scenetalk from {seed} (fingerprint `{fingerprint}`).
 
 Beside the unified format's keys, each turn has `scene_id` (the view in sight), `objects` (the ids meant) and
 `disambiguation_candidates` (the ids that ambiguous words fit). A fact names the `objects` that it is about.
@@ -45,7 +46,9 @@ def export_convlab(corpus: WordedCorpus, out: Path) -> Exported:
     write_json(folder / "dummy_data.json", islice(_dialogs(corpus), SAMPLE_DIALOGS))
     atomic_write(folder / "preprocess.py", PREPROCESS.encode())
     manifest = corpus.manifest
-    card = CARD.format(domains=" and ".join(corpus.domains), seed=manifest.seed, fingerprint=manifest.fingerprint)
+    card = CARD.format(
+        domains=" and ".join(corpus.domains), seed=seed_name(manifest.seed), fingerprint=manifest.fingerprint
+    )
     if provenance := corpus.provenance():
         card += f"\nEach turn's `source` says who wrote it. {' '.join(provenance)}\n"
     atomic_write(folder / "README.md", card.encode())

@@ -14,6 +14,7 @@ from scenegen import Scene, SceneSettings, Shot, Studio
 from scenetalk.corpus.building.twins import TwinFinder, twin_dialogs
 from scenetalk.corpus.manifest import MANIFEST, PlannedScene, Recipe, SceneTwins, TwinScene, twin_view
 from scenetalk.corpus.recipe.held_out import stock_rules
+from scenetalk.corpus.seeds import seed_name
 from simulator import DialogSettings, Simulator, can_talk_about
 
 MAX_DRAWS = 8
@@ -38,8 +39,9 @@ class CorpusGenerator:
             if any(can_talk_about(self._domains[planned.domain], shot.view) for shot in shots):
                 return draw, shots
         raise InputError(
-            f"scene {planned.id} (seed {self.recipe.seed}, store {planned.store}): none of {MAX_DRAWS} arrangements "
-            "has a view with enough objects plain to see; use more cameras, larger pictures or a fuller store"
+            f"scene {planned.id} ({seed_name(self.recipe.seed)}, store {planned.store}): "
+            f"none of {MAX_DRAWS} arrangements has a view with enough objects plain to see; "
+            "use more cameras, larger pictures or a fuller store"
         )
 
     def dialog(self, planned: PlannedScene, views: Sequence[View], index: int) -> Dialog:

@@ -16,6 +16,7 @@ from ontology.records import InputError
 from scenetalk.corpus.manifest import DIGESTED_FOLDERS, Manifest, Recipe, domain_file, scene_file, source_folder
 from scenetalk.corpus.reader import read_record
 from scenetalk.corpus.recipe.request import BuildRequest, Source, has_hash
+from scenetalk.corpus.seeds import stored_seed
 from scenetalk.corpus.versions import (
     STAGE_VERSIONS,
     Stage,
@@ -109,13 +110,15 @@ def _refuse_another_request(out: Path, earlier: Recipe, request: BuildRequest) -
 
 
 def _request(recipe: Recipe) -> dict[str, Any]:
-    return {"seed": recipe.seed, **recipe.settings.model_dump(mode="json"), "picture": recipe.picture}
+    return {"seed": stored_seed(recipe.seed), **recipe.settings.model_dump(mode="json"), "picture": recipe.picture}
 
 
 def _differences(name: str, earlier: object, wanted: object) -> Iterator[str]:
     if isinstance(earlier, Mapping) and isinstance(wanted, Mapping):
         for key in {**earlier, **wanted}:
             yield from _differences(f"{name}.{key}" if name else key, earlier.get(key), wanted.get(key))
+    elif earlier != wanted and name == "seed" and str in (type(earlier), type(wanted)):
+        yield "its seed differs, and a secret one is not shown"
     elif earlier != wanted:
         yield f"{name} is {_shown(earlier)} there and {_shown(wanted)} now"
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from scenetalk.corpus.reader import Corpus
+from scenetalk.corpus.seeds import is_secret
 from scenetalk.corpus.versions import STAGE_VERSIONS, is_current, release_of
 
 
@@ -33,6 +34,8 @@ def summary(corpus: Corpus) -> Iterator[str]:
     used = {scene.split for scene in corpus.manifest.scenes if scene.dialogs}
     if empty := [split for split in corpus.splits if split not in used]:
         yield f"Empty splits: {', '.join(empty)}. Each needs a scene and a dialog of its own."
+    if is_secret(corpus.manifest.seed):
+        yield "Its secret seed is in its manifest. Keep the folder to yourself, and share `export --publish`."
     settings = corpus.manifest.settings
     twins = sum(scene.dialogs for scene in corpus.manifest.scenes if scene.twin_of)
     if twins < 0.9 * settings.twins * settings.dialogs - 1:

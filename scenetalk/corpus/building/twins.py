@@ -37,9 +37,8 @@ class TwinFinder:
         due = math.ceil(share * len(dialogs))
         wanted, rng = due + min(due + 1, MOST_SPARE), stream(self._seed, "twins", dialogs[0].id)
         # Opening lines that name a look are by far the easiest to twin, and would crowd out the rest.
-        open_forks = {
-            fork: float(fork.steps**2) for dialog in dialogs for fork in forks(self._simulator, dialog, self._views)
-        }
+        every_fork = (fork for dialog in dialogs for fork in forks(self._simulator, dialog, self._views))
+        open_forks = {fork: (fork.level + bool(fork.turn)) ** 2.0 for fork in every_fork}
         order, twinned = list(weighted_order(open_forks, rng)), set[int]()
         for fork in order:
             if len(twinned) >= wanted:

@@ -10,7 +10,10 @@ from ontology.domain import built_in_domains
 from ontology.records import AnyRecord, InputError, Record, parse_record, read_toml
 from ontology.splits import HeldOut
 from scenegen import PictureSettings, SceneSettings
+from scenetalk.corpus.recipe.plan import DIALOGS_PER_SCENE
 from scenetalk.corpus.recipe.presets import PRESETS
+from scenetalk.corpus.recipe.unseen import Unseen
+from scenetalk.corpus.seeds import ChosenSeed
 from simulator import DialogSettings
 
 MAX_SCENES = 100_000
@@ -26,10 +29,19 @@ class Share(Record):
     dialogs: Weight = 1
 
 
+class Splits(Record):
+    """Relative weights of the standard splits."""
+
+    train: Weight = 65
+    dev: Weight = 5
+    devtest: Weight = 15
+    teststd: Weight = 15
+
+
 class DialogConfig(Record):
     """The settings that apply to imported scenes too."""
 
-    seed: int = Field(0, ge=0, lt=2**53, strict=True)  # JSON readers keep integers exact up to 2**53
+    seed: ChosenSeed = 0
     dialogs: int = Field(200, ge=0, le=MAX_DIALOGS, strict=True)
     dialog: DialogSettings = DialogSettings()
 
@@ -37,10 +49,13 @@ class DialogConfig(Record):
 class Config(DialogConfig):
     domains: tuple[str, ...] = Field(("fashion", "furniture"), min_length=1)
     scenes: int | None = Field(None, ge=1, le=MAX_SCENES, strict=True)
+    dialogs_per_scene: int = Field(DIALOGS_PER_SCENE, ge=1, strict=True)
     images: bool = True
     twins: float = Field(0, ge=0, le=1)
     shares: dict[str, Share] = {}
+    splits: Splits | None = None
     held_out: dict[str, HeldOut] = {}
+    unseen: Unseen = Unseen()
     scene: SceneSettings = SceneSettings()
     picture: PictureSettings = PictureSettings()
 

@@ -60,7 +60,9 @@ def _things(held: HeldOut) -> Iterator[str]:
     yield from (f'the phrase family "{family}"' for family in held.phrases)
 
 
-def split_shares(held_out: Mapping[str, HeldOut], domain: Domain, stores: Collection[str]) -> dict[str, float]:
+def split_shares(
+    held_out: Mapping[str, HeldOut], domain: Domain, stores: Collection[str], weights: Mapping[str, float] | None = None
+) -> dict[str, float]:
     """Each split's share of a domain's scenes and dialogs. A split that gets none is absent."""
     shares = {}
     for split, held in held_out.items():
@@ -73,7 +75,8 @@ def split_shares(held_out: Mapping[str, HeldOut], domain: Domain, stores: Collec
     left = 1 - sum(shares.values())
     if left < 1e-9:
         raise InputError(f"held_out: {', '.join(shares)} would take every {domain.name} scene; lower their shares")
-    return {split: share * left for split, share in SPLIT_SHARES.items()} | shares
+    standard = {split: weight / sum(weights.values()) for split, weight in weights.items()} if weights else SPLIT_SHARES
+    return {split: share * left for split, share in standard.items()} | shares
 
 
 def open_stores(held_out: Mapping[str, HeldOut], stores: Collection[str]) -> list[str]:

@@ -40,11 +40,13 @@ def apportion(total: int, weights: Mapping[Key, float]) -> dict[Key, int]:
     return counts
 
 
-def default_scene_count(dialogs: int, scene_weights: Mapping[str, float], split_shares: SplitShares) -> int:
+def default_scene_count(
+    dialogs: int, scene_weights: Mapping[str, float], split_shares: SplitShares, each: int = DIALOGS_PER_SCENE
+) -> int:
     """Enough for every split of every domain to have a scene, and more as the dialogs grow."""
     whole = sum(scene_weights.values())
     to_fill_splits = max(len(split_shares[domain]) * whole / weight for domain, weight in scene_weights.items())
-    return max(1, min(dialogs, math.ceil(max(to_fill_splits, dialogs / DIALOGS_PER_SCENE))))
+    return max(1, min(dialogs, math.ceil(max(to_fill_splits, dialogs / each))))
 
 
 def scene_prefix(domain: str) -> str:

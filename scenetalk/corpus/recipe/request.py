@@ -30,6 +30,7 @@ from scenetalk.corpus.recipe.config import MAX_SCENES, Config, DialogConfig
 from scenetalk.corpus.recipe.held_out import check_held_out, split_shares
 from scenetalk.corpus.recipe.plan import default_scene_count, plan_imported_scenes, plan_scenes, scene_prefix
 from scenetalk.corpus.recipe.sources import kept_of
+from scenetalk.corpus.recipe.unseen import with_unseen
 from scenetalk.corpus.versions import current_versions, is_current
 from simulator import DialogSettings, can_talk_about
 from simulator.language import check_templates
@@ -72,20 +73,23 @@ def request_from_config(config: Config, out: Path | None = None) -> BuildRequest
     kept = {copy.domain.name: copy.files for copy in copies.values()}
     domains, folders = _load_domains(config.domains, copies)
     stores = {name: Studio(folders[name], domain, config.scene).stores for name, domain in domains.items()}
-    held_out = dict(sorted(config.held_out.items()))
+    held_out = dict(sorted(with_unseen(config.held_out, config.unseen, domains, stores).items()))
     check_held_out(held_out, domains, stores)
-    splits = {name: split_shares(held_out, domain, stores[name]) for name, domain in domains.items()}
+    split_weights = dict(config.splits or {})
+    splits = {name: split_shares(held_out, domain, stores[name], split_weights) for name, domain in domains.items()}
     shares = _domain_shares(config, list(domains))
     scene_weights = {name: share["scenes"] for name, share in shares.items()}
+    enough_scenes = default_scene_count(config.dialogs, scene_weights, splits, config.dialogs_per_scene)
     settings = Settings(
         domains=tuple(domains),
-        scenes=config.scenes or min(MAX_SCENES, default_scene_count(config.dialogs, scene_weights, splits)),
+        scenes=config.scenes or min(MAX_SCENES, enough_scenes),
         dialogs=config.dialogs,
         shares=shares,
         held_out=held_out,
         scene=config.scene.model_dump(mode="json"),
         dialog=config.dialog.model_dump(mode="json"),
         twins=config.twins,
+        splits=split_weights,
     )
     files: dict[str, Source] = {}
     for name, domain in domains.items():

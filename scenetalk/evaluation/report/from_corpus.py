@@ -10,6 +10,7 @@ from ontology.domain import Domain
 from ontology.view import View
 from scenetalk.corpus.collected.worded import WordedCorpus, source_of
 from scenetalk.corpus.reader import Corpus
+from scenetalk.corpus.seeds import seed_name
 from scenetalk.evaluation.report.subject import (
     Attributes,
     Heard,
@@ -30,7 +31,7 @@ def corpus_subject(corpus: WordedCorpus) -> Subject:
     templates = _garbled_templates(corpus)
     return Subject(
         kind="corpus",
-        provenance=f"seed {corpus.manifest.seed} · fingerprint {corpus.manifest.fingerprint[:12]}",
+        provenance=f"{seed_name(corpus.manifest.seed)} · fingerprint {corpus.manifest.fingerprint[:12]}",
         notes=corpus.provenance(),
         size=sum(corpus.original_counts().values()),
         talks=(_talk(dialog, templates) for dialog in corpus.originals()),  # twins would count twice

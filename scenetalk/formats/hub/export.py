@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from scenetalk.corpus.collected.worded import WordedCorpus
 from scenetalk.corpus.files import atomic_open, atomic_write, file_hash
+from scenetalk.corpus.seeds import seed_name
 from scenetalk.formats.hub.croissant import About, Shard, croissant
 from scenetalk.formats.hub.tables import SCHEMAS, SOURCED_SCHEMAS, dialog_row, item_row, view_row
 from scenetalk.formats.output import (
@@ -39,7 +40,7 @@ def export_huggingface(corpus: WordedCorpus, out: Path, about: About) -> Exporte
     shards += write_table("items", "catalog", len(items), iter(items))
     description = (
         f"{sum(counts.values()):,} simulated shopping dialogs about {' and '.join(corpus.domains)}, grounded in "
-        f"{len(view_ids(corpus)):,} views of stores. Made by Scenetalk from seed {corpus.manifest.seed} "
+        f"{len(view_ids(corpus)):,} views of stores. Made by Scenetalk from {seed_name(corpus.manifest.seed)} "
         f"(fingerprint {corpus.manifest.fingerprint})."
     )
     description = " ".join((description, *corpus.provenance()))

@@ -17,18 +17,18 @@ from scenetalk.evaluation.check.dialogs import dialog_faults
 from scenetalk.evaluation.check.twins import pair_faults, twin_faults
 
 SETTINGS = {
-    "domains": ["furniture"],
-    "scenes": 3,
+    "domains": ["fashion"],
+    "scenes": 2,
     "dialogs": 80,
     "images": False,
     "scene": {"cameras": 2, "width": 480, "height": 270},
-    "held_out": {"new": {"pairs": [{"type": "chair", "color": "white"}], "share": 0.2}},
+    "held_out": {"new": {"pairs": [{"type": "jacket", "color": "black"}], "share": 0.4}},
 }
 
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    return scenetalk.generate(tmp_path_factory.mktemp("twins") / "corpus", twins=0.15, **SETTINGS)
+    return scenetalk.generate(tmp_path_factory.mktemp("twins") / "corpus", twins=0.25, **SETTINGS)
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def given(corpus, dialog, turns):
 
 
 def test_the_share_have_a_twin_that_only_the_picture_tells_apart(corpus, pairs, run):
-    assert len(pairs) == 12 and [dialog.id for dialog in corpus.dialogs()] == list(range(92))
+    assert 16 <= len(pairs) <= 20 and [dialog.id for dialog in corpus.dialogs()] == list(range(80 + len(pairs)))
     endings = set()
     for dialog, twin in pairs:
         turns = len(twin.turns)
@@ -77,8 +77,9 @@ def test_only_the_views_that_twins_use_are_shot(corpus, pairs):
 
 def test_twins_change_no_other_dialog_and_a_virtual_corpus_has_them(corpus):
     assert list(scenetalk.VirtualCorpus(**SETTINGS)) == list(corpus.originals())
-    virtual, last = scenetalk.VirtualCorpus(twins=0.15, **SETTINGS), list(corpus.dialogs())[-1]
-    assert virtual[-1] == last and virtual.view(last.views[0]) == corpus.view(last.views[0]) and len(virtual) == 92
+    virtual, last = scenetalk.VirtualCorpus(twins=0.25, **SETTINGS), list(corpus.dialogs())[-1]
+    assert virtual[-1] == last and virtual.view(last.views[0]) == corpus.view(last.views[0])
+    assert len(virtual) == last.id + 1
 
 
 def test_an_interrupted_run_ends_with_the_same_bytes_on_other_workers(corpus, copy):
@@ -86,18 +87,18 @@ def test_an_interrupted_run_ends_with_the_same_bytes_on_other_workers(corpus, co
     recipe = {key: value for key, value in recipe.items() if key not in ("views", "digests", "files")}
     recipe["scenes"] = [scene for scene in recipe["scenes"] if "twin_of" not in scene]
     (copy.path / "unfinished.json").write_text(json.dumps(recipe))
-    lost = ["manifest.json", "twins/furniture-0001.json", next(corpus.manifest.scenes[-1].shards())[0]]
-    for path in (*(copy.path / name for name in lost), *copy.path.glob("*/furniture-0000-twin*")):
+    lost = ["manifest.json", "twins/fashion-0001.json", next(corpus.manifest.scenes[-1].shards())[0]]
+    for path in (*(copy.path / name for name in lost), *copy.path.glob("*/fashion-0000-twin*")):
         path.unlink()
-    assert scenetalk.generate(copy.path, workers=2, twins=0.15, **SETTINGS).manifest == corpus.manifest
+    assert scenetalk.generate(copy.path, workers=2, twins=0.25, **SETTINGS).manifest == corpus.manifest
 
 
 def test_damaged_twins_are_mended(corpus, copy):
     last = corpus.manifest.scenes[-1]
     for name in (next(last.shards())[0], *corpus.manifest.scene_files(last.id)):
         (copy.path / name).write_text("damaged")
-    assert scenetalk.generate(copy.path, twins=0.15, **SETTINGS).manifest == corpus.manifest
-    with pytest.raises(scenetalk.InputError, match=r"twins is 0\.15 there"):
+    assert scenetalk.generate(copy.path, twins=0.25, **SETTINGS).manifest == corpus.manifest
+    with pytest.raises(scenetalk.InputError, match=r"twins is 0\.25 there"):
         scenetalk.generate(copy.path, **SETTINGS)
 
 
@@ -109,7 +110,7 @@ def with_turn(dialog, number, **changes):
 
 def test_check_notices_what_is_no_pair(corpus, pairs):
     dialog, twin = next(pair for pair in pairs if len(pair[1].turns) > 1)
-    views, domain = {view.id: view for view in corpus.views()}, corpus.domains["furniture"]
+    views, domain = {view.id: view for view in corpus.views()}, corpus.domains["fashion"]
     changed, last = list(map(int, edits(corpus)[twin.scene]["items"])), len(twin.turns) - 1
 
     def faults(forged, changed=changed):
@@ -138,7 +139,7 @@ def test_check_notices_a_larger_edit(copy):
 
 def test_only_a_twin_may_end_on_a_question_and_it_must_be_right(corpus, pairs):
     twin = next(twin for _, twin in pairs if twin.goals[-1].outcome == "open")
-    views, domain = corpus.views_of(twin), corpus.domains["furniture"]
+    views, domain = corpus.views_of(twin), corpus.domains["fashion"]
     assert "left open" in " ".join(dialog_faults(twin.model_copy(update={"twin_of": None}), views, domain))
     request = twin.turns[-1].user
     mentions = tuple(one.model_copy(update={"candidates": one.candidates[:1]}) for one in request.mentions)

@@ -47,7 +47,7 @@ claims: any other claim or promise about goods, such as a discount. Opinions and
 
 Properties, with their values. If a line's word means none of them, copy the word.
 {properties}
-A number may follow: under, over, at most, at least. Copy any other unit. \
+A number may follow: under, over, at most, at least. Copy any other unit, but no scale such as "out of 5". \
 An item said to beat or equal another has "lower", "higher" or "same" and the property.
 
 Other terms for an item:

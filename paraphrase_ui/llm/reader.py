@@ -18,7 +18,8 @@ Reply with one row for each line and nothing else: its number, its act, and thos
 A shopper's act is one of:
 search: starts looking for something
 refine: changes the last search, or says which sort they prefer
-ask: asks for facts about items
+ask: asks for facts about items, or which of them have what is wanted
+correct: asks again, having named the wrong item
 similar: wants something like an item
 compare: asks how items compare
 buy: decides to take items
@@ -26,7 +27,7 @@ clarify: says which item was meant
 An assistant's act is one of:
 offer: points out items that match
 nearest: has no real match, and offers the nearest item
-sorry: has no match, and offers nothing
+sorry: has no match or sees no such item, and offers nothing
 hidden: has a match, but cannot point it out
 tell: gives or compares facts
 added: confirms what goes in the cart
@@ -43,11 +44,12 @@ Add "for partner", "for parent", "for sibling" or "for friend" if it is said to 
 about: names of properties that are asked for, to be compared, to be the same, or unknown
 drops: names of properties that no longer matter
 complaint: the name of the property for which the shopper turns down earlier items ({noun}, if none is named)
-claims: any other claim or promise about goods, such as a discount. Opinions and small talk are none.
+claims: any other claim or promise about goods, such as a discount. Opinions, advice and small talk are none.
 
 Properties, with their values. If a line's word means none of them, copy the word.
 {properties}
 A number may follow: under, over, at most, at least. Copy any other unit, but no scale such as "out of 5". \
+A value that an item lacks follows "not". \
 An item said to beat or equal another has "lower", "higher" or "same" and the property.
 
 Other terms for an item:

@@ -23,6 +23,7 @@ ASSISTANT_ACTS = {
     Intent.REQUEST_REFINE: "narrow",
 }
 FIELDS = ("wanted", "about", "drops", "complaint", "claims")
+_COUNTS = Terms(COUNTS.values())
 OPPOSITES = {"lower": "higher", "higher": "lower"}
 
 
@@ -65,7 +66,7 @@ def differences(expected: Expected, read: Reading) -> list[str]:
         found.append(f"A reader took it as “{read.act}” instead of “{required.act}”.")
     items, read_items = list(zip(required.items, optional.items, strict=True)), _mirrored(read.items)
     if len(items) != len(read_items):  # an "it" may be left out or put in
-        items, read_items = [item for item in items if item[0]], [item for item in read_items if item]
+        items, read_items = [item for item in items if item[0]], [item for item in read_items if item - _COUNTS]
     if len(items) != len(read_items):
         return [*found, f"A reader found {len(read_items)} items described instead of {len(items)}."]
     parts = [(*item, read_item) for item, read_item in zip(items, read_items, strict=True)]
@@ -83,6 +84,8 @@ def _of_shopper(line: Expected, dialog: Dialog, index: int, vocabulary: Vocabula
     turn, noun = dialog.turns[index], vocabulary.domain.noun
     goal, former = dialog.goals[turn.goal], dialog.turns[index - 1] if index else None
     act = other_act = SHOPPER_ACTS[turn.user.intent]
+    if goal.corrects and act == "ask":
+        act = other_act = "correct"
     former_search = former.state.constraints if former else ()
     sort = Terms().union(*(vocabulary.of_value(one) for one in former_search if one.slot == noun))
     names_its_sort = any(value.slot == noun for value in turn.user.values)
@@ -112,7 +115,8 @@ def _of_assistant(line: Expected, turn: Turn, vocabulary: Vocabulary) -> Expecte
     fields = {**required.fields, "about": required.fields["about"] - given}
     if act == "which" and (noun := fields.pop("wanted")):  # "Which jacket?"
         required, optional = required._replace(items=(noun,)), optional._replace(items=(Terms([COUNTS[None]]),))
-    return Expected(required._replace(act=act, fields=fields), optional._replace(act=act, fields=more))
+    other_act = "tell" if act == "offer" and call and call.name == "sift" else act
+    return Expected(required._replace(act=act, fields=fields), optional._replace(act=other_act, fields=more))
 
 
 def _assistant_act(turn: Turn) -> str:
@@ -121,7 +125,7 @@ def _assistant_act(turn: Turn) -> str:
     if turn.assistant.intent in ASSISTANT_ACTS:
         return ASSISTANT_ACTS[turn.assistant.intent]
     if turn.call is None or turn.call.name == "lookup":
-        return "tell"
+        return "tell" if turn.assistant.objects else "sorry"
     if turn.assistant.objects:
         return "offer" if turn.call.found else "nearest"
     return "hidden" if turn.call.found else "sorry"

@@ -37,8 +37,9 @@ HISTORIES = {
     "other": "other",
 }
 RELATIONS = ("left of", "right of", "next to", "above", "below", "behind", "in front of")
-BOUNDS = {"under": "under", "over": "over", "at most": "at_most", "at least": "at_least"}
+BOUNDS = {"under": "under", "over": "over", "at most": "at_most", "at least": "at_least", "not": "not"}
 RECIPIENTS = {one: f"for {one}" for one in get_args(Recipient) if one != "self"}
+MOST_ANCHORS = 5  # in a row; more than any description has
 
 _FIXTURE_PLACES = ("left", "right", "middle", "front", "back")
 _OTHER_WORDS = {
@@ -48,6 +49,7 @@ _OTHER_WORDS = {
     "on far right": "rightmost",
     "closest": "nearest",
     "ones": "several",
+    "all": "several",
     "both": "two",
     "on top row": "top row",
     "on bottom row": "bottom row",
@@ -58,6 +60,7 @@ _FILLERS = "a an and or it they them this that these those one pair pairs of is 
 _TOKEN = re.compile(
     r"(?<!\w)-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?!\d)|n/a|[^\W_]+|[^\s_*`'\"“”\u2018\u2019=:.|\[\]{}-]"
 )
+_RELATION = re.compile(rf"(?i)\b(?:to the )?({'|'.join(RELATIONS)})\b\s*")
 _NUMBER = re.compile(r"-?\d[\d,]{0,20}(\.\d+)?")
 
 
@@ -101,6 +104,8 @@ class Vocabulary:
     def of_description(self, description: Description) -> Terms:
         """None for a bare "it" or "those two"."""
         terms = {self._valued(slot, value) for slot, value in description.look}
+        if description.without:
+            terms.add(_negated(self._valued(*description.without)))
         if description.fixture:
             terms.add(self._on(description.fixture, description.at))
         if description.landmark:
@@ -131,12 +136,12 @@ class Vocabulary:
                 found.add(f"“{meanings[0].text}”")
         return Terms(found)
 
-    def terms_in(self, text: str, searched: bool = False) -> Terms:
-        terms: set[str] = set()
-        if related := re.search(rf"(?i)\b({'|'.join(RELATIONS)})\b\s*(?:\((.*)\)|([^,;]*))", text):
-            terms.add(_related(related[1].lower(), self._plain_terms_in(related[2] or related[3] or "", searched)))
-            text = f"{text[: related.start()].removesuffix('to the ')}, {text[related.end() :]}"
-        return self._plain_terms_in(text, searched) | terms
+    def terms_in(self, text: str, searched: bool = False, anchors: int = MOST_ANCHORS) -> Terms:
+        if not (anchors and (relation := _RELATION.search(text))):
+            return self._plain_terms_in(text, searched)
+        anchor, rest = _anchor_and_rest(text[relation.end() :])
+        related = _related(relation[1].lower(), self.terms_in(anchor, searched, anchors - 1))
+        return self.terms_in(f"{text[: relation.start()]}, {rest}", searched, anchors - 1) | {related}
 
     def _plain_terms_in(self, text: str, searched: bool) -> Terms:
         terms: set[str] = set()
@@ -145,7 +150,7 @@ class Vocabulary:
         for meanings in self._scan(text):
             meaning = self._choose(meanings, slot, searched)
             number = next((one.text for one in meanings if one.kind == "unknown" and _NUMBER.fullmatch(one.text)), None)
-            if number and slot and self.domain.slots[slot].kind == "number":
+            if number and slot and operator != "not" and self.domain.slots[slot].kind == "number":
                 bound = {"slot": slot, "operator": operator, "value": float(number.replace(",", ""))}
                 terms |= self.of_value(Constraint.model_validate(bound))
                 valued.add(slot)
@@ -155,6 +160,10 @@ class Vocabulary:
                 named.add(slot)
             elif meaning.kind == "bound":
                 operator = meaning.text
+            elif meaning.kind == "value" and operator == "not":
+                terms.add(_negated(meaning.text))
+                valued.add(meaning.slot)
+                operator = "is"
             elif meaning.kind != "filler":
                 terms.add(f"“{meaning.text}”" if meaning.kind == "unknown" else meaning.text)
                 valued.add(meaning.slot)
@@ -253,6 +262,20 @@ def vocabulary_of(domain: Domain) -> Vocabulary:
     if domain.name not in _latest or _latest[domain.name].domain is not domain:
         _latest[domain.name] = Vocabulary(domain)
     return _latest[domain.name]
+
+
+def _anchor_and_rest(text: str) -> tuple[str, str]:
+    """An anchor ends with its bracket or, if it has none, at a comma."""
+    depth = 0
+    for place, character in enumerate(text):
+        depth += (character == "(") - (character == ")")
+        if depth <= 0 and character in "),;":
+            return text[:place], text[place + 1 :]
+    return text, ""
+
+
+def _negated(value: str) -> str:
+    return value.replace(" = ", " = not ", 1)
 
 
 def _related(relation: str, anchor: Terms) -> str:

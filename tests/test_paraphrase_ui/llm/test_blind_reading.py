@@ -117,6 +117,13 @@ FACTS = visit(
         "conclusions": [Conclusion(slot="price", sense="lower", objects=(1,), span=None)],
     }
 )
+BESIDE_A_HAT = Description(look=RED_COAT, relation="next_to", anchor=Description(look=HAT))
+CHAIN = visit(
+    {
+        "intent": Intent.ASK_GET,
+        "mentions": [mention(1, without=("pattern", "stripes"), relation="above", anchor=BESIDE_A_HAT)],
+    }
+)
 CHOICES = visit(
     assistant={
         "intent": Intent.REQUEST_REFINE,
@@ -131,7 +138,7 @@ CASES = [
         (SEARCH, 0, "search | wanted: price = under $1,200, purpose = winter, size range = S | complaint: price"),
         [
             ("$1,200", "1200.00"),
-            ("purpose = winter", "warm enough for January"),
+            ("purpose = winter", "for the winter"),
             ("size range = S", "size small, for my sibling"),
             ("search |", "**Act:** Search;"),
         ],
@@ -188,6 +195,16 @@ CASES = [
             ("item: it", "item: cheaper, hat"),
             (" | item: it,", ","),
             ("tell", "wrong"),
+        ],
+    ),
+    (
+        (CHAIN, 0, "ask | item: pattern = not stripes, above (red, coat, next to (hat))"),
+        [("pattern = not stripes", "not striped")],
+        [
+            ("not ", ""),
+            (", next to (hat))", "), next to (hat)"),
+            ("(hat)", "(" + "above " * 2000 + ")"),
+            ("not stripes", "not 4"),
         ],
     ),
     (

@@ -14,6 +14,8 @@ SUMMARIES = {
     "check": "Verify every file and label of a corpus.",
     "report": "Write a page that shows a corpus.",
     "export": "Write a corpus in another format.",
+    "evaluate": "Run a model on the tasks of the benchmark, and score it.",
+    "compare": "Give the paired differences of two runs of evaluate.",
     "score": "Score predictions for a task of the benchmark.",
     "baseline": "Train a baseline model and write its predictions.",
     "policy": "Solve a POMDP, to plan under uncertainty.",

@@ -13,6 +13,7 @@ from simulator.generator import Simulator
 from simulator.perception.appearance import Appearance, resembles
 from simulator.perception.scene import can_talk_about
 from simulator.perception.statistics import CatalogStatistics
+from simulator.perception.views import is_noticeable
 from simulator.reference.common_ground import CommonGround
 from simulator.reference.resolver import is_clear, resolve
 from simulator.settings import DialogSettings

@@ -10,10 +10,11 @@ import click
 from ontology.records import InputError, parse_record
 from scenetalk.commands import options
 from scenetalk.corpus.collected.worded import Text, WordedCorpus
-from scenetalk.formats.chat import ChatTask, ObjectStyle, export_chat
+from scenetalk.formats.chat import ChatTask, export_chat
 from scenetalk.formats.coco import export_coco
 from scenetalk.formats.convlab import export_convlab
 from scenetalk.formats.output import Exported, export_folder
+from scenetalk.formats.prompts import ObjectStyle
 from scenetalk.formats.simmc.export import export_simmc
 
 NEXT_STEPS = {

@@ -11,6 +11,7 @@ from rich.progress import track
 from ontology.records import InputError
 from scenetalk.commands import options
 from scenetalk.commands.model_server import lost_replies, open_client
+from scenetalk.commands.users_class import users_object
 from scenetalk.corpus.building.summary import counted
 from scenetalk.play.env import MOST_PATIENCE, PATIENCE, ShopEnv
 from scenetalk.play.folder import (
@@ -24,7 +25,7 @@ from scenetalk.play.folder import (
     write_episodes,
 )
 from scenetalk.play.page import write_run_page
-from scenetalk.play.players import BUILT_IN, built_in_assistant, users_assistant
+from scenetalk.play.players import BUILT_IN, built_in_assistant
 from scenetalk.play.records import Assistant, Episode
 from scenetalk.play.results import Figures, episode_seeds, play, table_rows
 from scenetalk.play.vision import VisionAssistant
@@ -89,9 +90,10 @@ def command(
     env = ShopEnv(corpus, split=split, noise=noise or 0, patience=patience, meanings=meanings)
     assistant: Assistant
     if base_url and model:
-        assistant = VisionAssistant(open_client(base_url, model, temperature, max_tokens, timeout).ask, max_calls)
+        client = open_client(base_url, model, temperature, max_tokens, timeout)
+        assistant = VisionAssistant(client.ask, max_calls, env.corpus)
     else:
-        assistant = users_assistant(name) if ":" in name else built_in_assistant(name, env)
+        assistant = users_object(name, "observation") if ":" in name else built_in_assistant(name, env)
     run = Run(
         assistant=model or Path(name).name,
         corpus=env.corpus.manifest.fingerprint,

@@ -11,6 +11,7 @@ from ontology.records import InputError
 from scenetalk.commands import options
 from scenetalk.corpus.collected.worded import Text
 from scenetalk.evaluation.score.entries import BenchmarkTask
+from scenetalk.evaluation.score.groups import HEADING_TITLES
 from scenetalk.evaluation.score.metrics import Figures
 from scenetalk.evaluation.score.questions import FIGURES, QuestionScore, score_questions
 from scenetalk.evaluation.score.scoring import Score, score
@@ -22,12 +23,7 @@ BREAKDOWN_FIGURES = {
     "dst": ("act_f1", "object_f1", "joint_accuracy"),
     "response": ("bleu", "challenge_bleu"),
     "retrieval": ("r1", "mrr"),
-}
-HEADING_TITLES = {
-    "kind": "Kind of mention",
-    "distance": "Utterances since said",
-    "occlusion": "Share hidden",
-    "depth": "From the camera",
+    "pairs": ("pair_accuracy", "turn_accuracy"),
 }
 PRINTED_RANKS = (2, 3, 5, 10)
 

@@ -3,7 +3,6 @@
 It speaks plain HTTP: the openai library fills its requests from OPENAI_* variables, which are meant for another server.
 """
 
-import base64
 import json
 import re
 import threading
@@ -15,7 +14,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from ontology.records import InputError
-from scenetalk.model_server.messages import Message, Reply
+from scenetalk.model_server.messages import Message, Reply, data_address
 from scenetalk.model_server.responses import Failure, read_response
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -158,11 +157,13 @@ def _asked_pause(headers: httpx2.Headers) -> float:
 
 
 def _as_sent(message: Message) -> dict[str, object]:
-    content: object = message.text
-    if message.png:
-        address = f"data:image/png;base64,{base64.b64encode(message.png).decode()}"
-        content = [{"type": "image_url", "image_url": {"url": address}}, {"type": "text", "text": message.text}]
-    return {"role": message.role, "content": content}
+    parts = [
+        {"type": "text", "text": part}
+        if isinstance(part, str)
+        else {"type": "image_url", "image_url": {"url": data_address(part)}}
+        for part in (*message.before, message.text)
+    ]
+    return {"role": message.role, "content": parts if message.before else message.text}
 
 
 def _check_address(base_url: str, key: str) -> None:

@@ -1,5 +1,6 @@
 """What is said to a model and by it, and which part of what it says is its answer."""
 
+import base64
 import re
 from typing import Literal, NamedTuple
 
@@ -16,7 +17,7 @@ _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
     text: str
-    png: bytes | None = None  # a picture that comes before the text
+    before: tuple[str | bytes, ...] = ()  # what comes before the text: other texts, and pictures as PNG
 
 
 class Reply(NamedTuple):
@@ -31,6 +32,10 @@ def answer_in(content: object) -> str:
     parts = content if isinstance(content, list) else [content]
     text = _without_reasoning("".join(map(_text_of, parts)))
     return whole_characters(_WRAPPING.sub("", text).strip())
+
+
+def data_address(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 def whole_characters(text: str) -> str:

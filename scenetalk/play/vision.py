@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 import orjson
@@ -11,7 +12,9 @@ from pydantic import Field
 
 from ontology.records import InputError, Record, parse_record
 from ontology.slots import Slot
-from scenetalk.formats.pictures import MARKS_NOTE, box_list, marked_picture
+from scenetalk.corpus.reader import Corpus
+from scenetalk.formats.marks import MARKS_NOTE, marked_png, place_marks
+from scenetalk.formats.pictures import box_list
 from scenetalk.model_server import Message, Reply
 from scenetalk.play.catalog import BOUNDS, Catalog
 from scenetalk.play.records import HistoryEntry, Observation
@@ -54,17 +57,17 @@ class Found(NamedTuple):
 class VisionAssistant:
     """Each turn is a fresh request that holds the observation, so the model knows nothing else."""
 
-    def __init__(self, ask: Callable[[Sequence[Message]], Reply], most_calls: int) -> None:
+    def __init__(self, ask: Callable[[Sequence[Message]], Reply], most_calls: int, corpus: Corpus) -> None:
         self._ask, self._most_calls = ask, most_calls
-        self._picture: tuple[str, bytes] | None = None  # of the latest view
+        self._marked = lru_cache(1)(partial(_marked, corpus))
         self.usage = Counter[str]()
         self.endings = Counter[str]()
 
     def reply(self, observation: Observation) -> str:
-        catalog = observation["catalog"]
+        catalog, pictures = observation["catalog"], self._marked(observation["view"])
         messages = [
             Message("system", _instruction(catalog.slots, self._most_calls)),
-            Message("user", _situation(observation), self._marked(observation)),
+            Message("user", _situation(observation), pictures),
         ]
         calls_left = self._most_calls
         while True:
@@ -83,12 +86,10 @@ class VisionAssistant:
         self.endings[reply.ending] += 1
         return reply.text
 
-    def _marked(self, observation: Observation) -> bytes | None:
-        if not observation["picture"]:
-            return None
-        if not self._picture or self._picture[0] != observation["view"]:
-            self._picture = observation["view"], marked_picture(observation["picture"], observation["boxes"])
-        return self._picture[1]
+
+def _marked(corpus: Corpus, view: str) -> tuple[bytes, ...]:
+    picture = corpus.picture(view)
+    return (marked_png(picture, place_marks(corpus.view(view), corpus.mask(view))),) if picture else ()
 
 
 def json_in(text: str) -> Found | None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from scenetalk.evaluation.score.entries import STATE_KEYS, BenchmarkTask, Form
 from scenetalk.evaluation.score.flat_text import slots_through_text
+from scenetalk.formats.prompts import AMBIGUOUS
 
 FIELDS: dict[BenchmarkTask, tuple[str, ...]] = {
     "disambiguation": ("disambiguation_label",),
@@ -15,6 +16,7 @@ FIELDS: dict[BenchmarkTask, tuple[str, ...]] = {
     "dst": STATE_KEYS,
     "response": ("response",),
     "retrieval": ("scores",),
+    "pairs": ("objects", "disambiguation_label", "disambiguation_candidates"),
 }
 CHALLENGE_LIST_SLOT = "availableSizes"  # its scorer takes a lone value of this slot for a list of one
 
@@ -46,7 +48,9 @@ def answer(fields: Mapping[str, Any], task: BenchmarkTask, forms: Collection[For
     match task, fields.get(key):
         case "disambiguation", label if label in (0, 1, "0", "1"):
             return label in (1, "1")
-        case "candidates" | "coref", _:
+        case "pairs", _ if fields.get("disambiguation_label") in (1, "1") or fields.get("disambiguation_candidates"):
+            return AMBIGUOUS
+        case "candidates" | "coref" | "pairs", _:
             return _members(fields, key)
         case "dst", _:
             return State(

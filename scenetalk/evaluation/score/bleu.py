@@ -44,4 +44,4 @@ def _tokens(text: str) -> list[str]:
     return [word for sentence in _SENTENCES.tokenize(text.lower()) for word in _WORDS.tokenize(sentence)]
 
 
-RESPONSE = Metric(_row, _figures)
+RESPONSE = Metric(_row, _figures, 1)

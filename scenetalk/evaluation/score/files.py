@@ -47,7 +47,8 @@ def dialog_entries(dialog: Mapping[str, Any], place: str) -> Iterator[Entry]:
         if dialog_id is None:
             yield Entry(f"{place}, turn {turn_id}", "json", None, laid_flat(turn))
         else:
-            yield Entry(f"{place} (dialog {dialog_id}), turn {turn_id}", "json", (dialog_id, turn_id), laid_flat(turn))
+            where = f"{place} (dialog {dialog_id}), turn {turn_id}"
+            yield Entry(where, "json", (dialog_id, turn_id), laid_flat(turn), twin_of=_id(dialog, ("twin_of",)))
 
 
 def _records(text: str, path: Path) -> Iterator[tuple[str, Any]]:
@@ -92,7 +93,7 @@ def _record_entries(record: object, place: str, task: BenchmarkTask) -> Iterator
     if reply is None:
         yield Entry(place, "json", (dialog_id, turn_id), laid_flat(record))
     else:
-        yield Entry(place, "reply", (dialog_id, turn_id), reply_fields(reply, task))
+        yield Entry(place, "reply", (dialog_id, turn_id), reply_fields(reply, task, record.get("ending") == "cut off"))
 
 
 def _reply(record: Mapping[str, Any]) -> str | None:

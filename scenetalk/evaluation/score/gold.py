@@ -50,13 +50,24 @@ def scored_turns(gold: Sequence[Entry], task: BenchmarkTask, last_turn: bool, pa
     if task == "coref":
         unclear = _needing_clarification(gold)
         positions = [position for position in positions if position not in unclear]
-    if last_turn:
-        last = set({entry.id[0]: position for position, entry in enumerate(gold) if entry.id}.values())
-        positions = [position for position in positions if position in last]
+    # A twin's earlier turns repeat its original's.
+    last = set({entry.id[0]: position for position, entry in enumerate(gold) if entry.id}.values())
+    positions = [each for each in positions if each in last or not (last_turn or gold[each].twin_of is not None)]
+    if task == "pairs":
+        positions = sorted({each for pair in twin_pairs(gold, positions) for each in pair})
+        if not positions:
+            raise InputError(f"{path}: it has no twins; give a corpus of --preset hard, or its SIMMC 2.1 export")
     if not positions:
         wanted = "gt_index" if task == "retrieval" else FIELDS[task][0]
         raise InputError(f"{path}: no turn to score has {wanted}; {REMEDIES.get(task, 'give gold with its labels')}")
     return positions
+
+
+def twin_pairs(gold: Sequence[Entry], positions: Sequence[int]) -> list[tuple[int, int]]:
+    """Among the positions, each original's turn and its twin's."""
+    by_id = {gold[position].id: position for position in positions}
+    originals = ((by_id.get((gold[twin].twin_of or "", id_[1])), twin) for id_, twin in by_id.items() if id_)
+    return [(original, twin) for original, twin in originals if original is not None]
 
 
 def _needing_clarification(gold: Sequence[Entry]) -> set[int]:
@@ -94,5 +105,6 @@ def _corpus_entries(corpus: WordedCorpus, split: str, task: BenchmarkTask) -> It
         else:
             catalog = catalogs[dialog.domain]
             record = dialog_json(dialog, views.values(), catalog, "2.0" if task == "disambiguation" else "2.1")
+        record["twin_of"] = dialog.twin_of
         for entry, groups in zip(dialog_entries(record, str(corpus.path)), turn_groups(dialog, views), strict=True):
             yield replace(entry, groups=groups)

@@ -17,6 +17,11 @@ RECALL_RANKS = (1, 5, 10)
 class Metric(NamedTuple):
     row: Callable[[Any, Any], Sequence[float]]  # of the gold and the prediction, which is None if there is none
     figures: Callable[[Rows], Figures]
+    averaged: int  # how many leading columns count by their mean; the others count by their sum
+
+    def of_totals(self, totals: Rows, turns: int) -> Figures:
+        """The same figures from the sum of the rows, with errors that mean nothing."""
+        return self.figures(np.concatenate([totals[: self.averaged] / turns, totals[self.averaged :]])[np.newaxis])
 
 
 def mean(name: str, values: Rows) -> Figures:
@@ -73,7 +78,16 @@ def rank_figures(rows: Rows) -> Figures:
     return {key: value for name, column in zip(names, rows.T, strict=True) for key, value in mean(name, column).items()}
 
 
-ACCURACY = Metric(lambda gold, predicted: [gold == predicted], lambda rows: mean("accuracy", rows[:, 0]))
-OVERLAP = Metric(overlap, overlap_figures)
-STATE = Metric(state_row, state_figures)
-RANK = Metric(rank_row, rank_figures)
+def pair_row(original: Sequence[float], twin: Sequence[float]) -> list[float]:
+    return [original[0] * twin[0], (original[0] + twin[0]) / 2]
+
+
+def pair_figures(rows: Rows) -> Figures:
+    return mean("pair_accuracy", rows[:, 0]) | mean("turn_accuracy", rows[:, 1])
+
+
+ACCURACY = Metric(lambda gold, predicted: [gold == predicted], lambda rows: mean("accuracy", rows[:, 0]), 1)
+OVERLAP = Metric(overlap, overlap_figures, 0)
+STATE = Metric(state_row, state_figures, 1)
+RANK = Metric(rank_row, rank_figures, 5)
+PAIR = Metric(ACCURACY.row, pair_figures, 2)  # its figures take `pair_row`s

@@ -14,7 +14,7 @@ from scenetalk.evaluation.score import metrics
 from scenetalk.evaluation.score.answers import FIELDS, Unreadable, answer, has_answer
 from scenetalk.evaluation.score.entries import BenchmarkTask, Entry, Form
 from scenetalk.evaluation.score.files import read_entries
-from scenetalk.evaluation.score.gold import read_gold, scored_turns
+from scenetalk.evaluation.score.gold import read_gold, scored_turns, twin_pairs
 from scenetalk.evaluation.score.groups import HEADINGS, NO_MENTION
 from scenetalk.evaluation.score.matching import match_turns
 
@@ -47,10 +47,10 @@ def score(
     predictions = _read_predictions(predictions_path, task)
     matched, unknown = match_turns(gold, predictions, task, predictions_path)
     forms = {entry.form for entry in (*gold, *predictions)}
-    metric = _metric(task)
+    metric = metric_of(task)
     faults: dict[str, list[str]] = {"missing": [], "unreadable": [], "unknown": [e.place for e in unknown]}
     faults["skipped"] = []
-    rows, scored = [], []
+    rows: dict[int, Sequence[float]] = {}
     for position in positions:
         entry, predicted = matched.get(position), None
         wanted = _gold_answer(gold[position], task, forms)
@@ -65,16 +65,20 @@ def score(
                 predicted = answer(entry.fields, task, forms)
             except Unreadable as error:
                 faults["unreadable"].append(f"{entry.place}: {error}")
+            if task == "retrieval" and predicted is not None and entry.form == "reply":
+                predicted = predicted[: wanted[1]]  # a reply does not say how many there were
             if task == "retrieval" and predicted is not None and len(predicted) != wanted[1]:
                 raise InputError(
                     f"{entry.place}: {len(predicted)} scores for {wanted[1]} candidates; give one for each"
                 )
-        rows.append(metric.row(wanted, predicted))
-        scored.append(gold[position])
+        rows[position] = metric.row(wanted, predicted)
+    counts = {"turns": len(rows)} | {fault: len(places) for fault, places in faults.items()}
+    if task == "pairs":
+        rows = {twin: metrics.pair_row(rows[one], rows[twin]) for one, twin in twin_pairs(gold, list(rows))}
+        counts["pairs"] = len(rows)
     if not rows:
         raise InputError(f"{predictions_path}: no turn is left to score for {task}; check the task and the split")
-    table = np.array(rows, dtype=float)
-    counts = {"turns": len(rows)} | {fault: len(places) for fault, places in faults.items()}
+    table, scored = np.array(list(rows.values()), dtype=float), [gold[position] for position in rows]
     notes = [f"{_NOTES[fault]}: {len(places):,}. The first: {places[0]}" for fault, places in faults.items() if places]
     if broken := [entry.place for entry in gold if entry.form == "text" and not has_answer(entry.fields, task)]:
         notes.append(f"Gold lines that cannot be read, left out: {len(broken):,}. The first: {broken[0]}")
@@ -100,12 +104,12 @@ def _read_predictions(path: Path, task: BenchmarkTask) -> list[Entry]:
     return entries
 
 
-def _metric(task: BenchmarkTask) -> metrics.Metric:
+def metric_of(task: BenchmarkTask) -> metrics.Metric:
     if task == "response":
         from scenetalk.evaluation.score.bleu import RESPONSE  # NLTK is slow to import
 
         return RESPONSE
-    own = {"disambiguation": metrics.ACCURACY, "dst": metrics.STATE, "retrieval": metrics.RANK}
+    own = {"disambiguation": metrics.ACCURACY, "dst": metrics.STATE, "retrieval": metrics.RANK, "pairs": metrics.PAIR}
     return own.get(task, metrics.OVERLAP)
 
 

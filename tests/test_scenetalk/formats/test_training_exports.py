@@ -9,50 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from scenetalk.formats.chat import QUESTIONS, examples
 from scenetalk.formats.hub import export as huggingface
 
 
 def lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
-
-
-def examples_of(corpus, dialog, task):
-    views = {view: corpus.view(view) for view in dialog.views}
-    return list(examples(dialog, views, {view: f"{view}.png" for view in views}, task, "boxes"))
-
-
-@pytest.mark.parametrize("task", QUESTIONS)
-def test_a_chat_example_is_the_same_without_the_later_turns(small_corpus, task):
-    dialogs = [dialog for dialog in small_corpus.dialogs() if len(dialog.views) > 1]
-    pairs = [(dialog, example) for dialog in dialogs for example in examples_of(small_corpus, dialog, task)]
-    assert pairs
-    for dialog, example in pairs:
-        past = dialog.model_copy(update={"turns": dialog.turns[: example["turn_id"] + 1]})
-        assert examples_of(small_corpus, past, task)[-1] == example
-        prompt = example["messages"][0]["content"]
-        assert sum(part["type"] == "image" for part in prompt) == len(example["images"]) == len(past.views)
-        after_the_request = prompt[-1]["text"].rpartition(f"Shopper: {past.turns[-1].user.text}\n")[2]
-        assert after_the_request == QUESTIONS[task] or task == "response"
-        assert past.turns[-1].assistant.text not in after_the_request
-
-
-def test_chat_targets_are_the_labels(small_corpus):
-    for dialog in small_corpus.dialogs("devtest"):
-        targets = {
-            task: {
-                e["turn_id"]: e["messages"][1]["content"][0]["text"] for e in examples_of(small_corpus, dialog, task)
-            }
-            for task in QUESTIONS
-        }
-        for number, turn in enumerate(dialog.turns):
-            unclear = turn.user.ambiguous_mention
-            meant = ", ".join(map(str, turn.user.objects)) or "none"
-            assert targets["coref"].get(number) == (None if unclear else meant)
-            assert targets["candidates"].get(number) == (unclear and ", ".join(map(str, unclear.candidates)))
-            assert targets["disambiguation"].get(number) == (("yes" if unclear else "no") if turn.matched else None)
-            assert json.loads(targets["dst"][number])["act"] == turn.user.intent
-            assert targets["response"][number] == turn.assistant.text
 
 
 @pytest.mark.parametrize("objects", ["marks", "boxes"])

@@ -6,6 +6,7 @@ import pytest
 from mock_model import KEY, completion, serving
 from PIL import Image
 
+from scenetalk.formats.marks import draw_marks, place_marks
 from scenetalk.model_server import Reply, answer_in
 from scenetalk.play.env import ShopEnv
 from scenetalk.play.folder import read_episodes
@@ -48,8 +49,9 @@ def test_the_model_gets_the_marked_picture_and_what_was_heard(play, server, pict
     sent = Image.open(io.BytesIO(base64.b64decode(picture["image_url"]["url"].removeprefix("data:image/png;base64,"))))
     with Image.open(pictured_corpus.picture(turns[-1].view)) as plain:
         assert sent.size == plain.size
-        for seen in pictured_corpus.view(turns[-1].view).objects:
-            assert sent.getpixel((seen.box.left, seen.box.top)) != plain.getpixel((seen.box.left, seen.box.top))
+        view = turns[-1].view
+        draw_marks(marked := plain.convert("RGB"), place_marks(pictured_corpus.view(view), pictured_corpus.mask(view)))
+        assert sent.tobytes() == marked.tobytes() != plain.convert("RGB").tobytes()
 
 
 def test_no_file_holds_the_key_or_the_address(play, server, tmp_path):
@@ -91,7 +93,7 @@ def test_calls_are_bounded_and_recorded(play, server, tmp_path):
 
 @pytest.fixture(scope="module")
 def observation(small_corpus):
-    return ShopEnv(small_corpus).reset(seed=0)[0]
+    return ShopEnv(small_corpus).reset(seed=0)[0] | {"corpus": small_corpus}
 
 
 def messages_after(call, observation):
@@ -101,7 +103,7 @@ def messages_after(call, observation):
         sent[:] = messages
         return Reply(QUESTION if messages[2:] else json.dumps(call), "finished", 0, 0)
 
-    assert VisionAssistant(ask, 1).reply(observation) == QUESTION
+    assert VisionAssistant(ask, 1, observation["corpus"]).reply(observation) == QUESTION
     return sent
 
 
@@ -143,7 +145,7 @@ def test_a_bad_call_is_answered_with_its_error(observation, call, error):
 
 def test_without_a_picture_the_boxes_are_text(observation):
     situation = messages_after({"call": "search"}, observation)[1]
-    assert situation.png is None
+    assert situation.before == ()
     for id_, (left, top, width, height) in observation["boxes"].items():
         assert f" {id_}: [{left}, {top}, {left + width}, {top + height}]" in situation.text
 

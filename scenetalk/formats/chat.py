@@ -10,6 +10,7 @@ import orjson
 from ontology.dialog import Dialog
 from scenetalk.corpus.collected.worded import WordedCorpus, source_field
 from scenetalk.corpus.files import atomic_open, atomic_write
+from scenetalk.formats.frames import twin_field
 from scenetalk.formats.marks import marked_png
 from scenetalk.formats.output import Exported, Json, empty_splits_note, view_ids, write_json
 from scenetalk.formats.prompts import Example, ObjectStyle, Picture, Prompter
@@ -31,7 +32,7 @@ def export_chat(corpus: WordedCorpus, out: Path, task: ChatTask, objects: Object
         path = out / f"{split}.jsonl"
         with atomic_open(path) as file:
             for dialog, example in split_examples(corpus, prompter, split, task):
-                line = chat_json(example, _image_name) | _sources(dialog, example)
+                line = chat_json(example, _image_name) | twin_field(dialog) | _sources(dialog, example)
                 line["messages"].append({"role": "assistant", "content": [_text(example.target)]})
                 file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
                 counts[split] += 1

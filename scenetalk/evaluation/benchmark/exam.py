@@ -62,13 +62,11 @@ class Exam:
         dialogs = list(corpus.dialogs(split))
         if not dialogs:
             raise InputError(f"{path}: {f'the split {split}' if split else 'it'} has no dialogs; name another")
-        scenes = {dialog.id: dialog.scene for dialog in dialogs}
-        self._originals = {dialog.scene: scenes[dialog.twin_of] for dialog in dialogs if dialog.twin_of in scenes}
         self.questions = sorted(self._questions(self._sample(dialogs)), key=lambda question: question.id[1:])
         asked = {question.example.task for question in self.questions}
         self.tasks = tuple(task for task in dict.fromkeys(setup.tasks or DEFAULT_TASKS) if task in asked)
         for task in (task for task in setup.tasks if task not in asked):
-            remedy = "generate it with --preset hard" if task == "pairs" else "take more dialogs, or another split"
+            remedy = "generate it with --preset hard or --twins" if task == "pairs" else "take more dialogs, or another split"
             raise InputError(f"{path}: none of these dialogs has a turn for the task {task}; {remedy}")
 
     def parts(self, example: Example) -> list[str | bytes]:
@@ -97,11 +95,11 @@ class Exam:
     def _other_view(self, view_id: str) -> str:
         """Of another scene; if possible, of the same domain and another store."""
         view, corpus = self.corpus.view(view_id), self.corpus
-        own = self._originals.get(view.scene, view.scene)
+        own = corpus.original_scene(view.scene)
         others = [
             ((scene.domain != view.domain, scene.store == view.store), other)
             for scene in corpus.scenes()
-            if self._originals.get(scene.id, scene.id) != own
+            if corpus.original_scene(scene.id) != own
             for other in corpus.manifest.views[scene.id]
             if corpus.picture(other)
         ]
@@ -122,7 +120,7 @@ class Exam:
         groups = {dialog.id: list(turn_groups(dialog, self.corpus.views_of(dialog))) for dialog in dialogs}
         for task in dict.fromkeys(self.setup.tasks or DEFAULT_TASKS):
             for dialog, number in _some(list(self.prompter.turns(dialogs, task)), self.setup.turns, task == "pairs"):
-                scene = self._originals.get(dialog.scene, dialog.scene)
+                scene = self.corpus.original_scene(dialog.scene)
                 yield Question(self.prompter.example(dialog, number, task), dialog, scene, groups[dialog.id][number])
 
 

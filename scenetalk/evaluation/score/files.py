@@ -17,7 +17,7 @@ TURN_LISTS = ("predictions", "candidate_scores", "dialogue", "retrieval_candidat
 DIALOG_IDS = ("dialog_id", "dialogue_idx")
 TURN_IDS = ("turn_id", "turn_idx")
 REPLY_KEYS = ("reply", "prediction", "output", "response")
-CHAT_EXPORT_KEYS = {"dialog_id", "turn_id", "task", "images", "sources", "messages"}
+CHAT_EXPORT_KEYS = {"dialog_id", "turn_id", "task", "images", "sources", "twin_of", "messages"}
 
 
 def read_entries(path: Path, task: BenchmarkTask) -> list[Entry]:

@@ -214,7 +214,7 @@ def test_rejecting_nonsense_lifts_the_hold_on_whoever_could_not_follow_it(study)
 
 
 def gibberish(material):
-    return [f"banana {' '.join(reversed(line.utterance.text.split()))} blah" for line in material.lines]
+    return [f"banana {' '.join(reversed(line.utterance.text.split()))} blah $7777" for line in material.lines]
 
 
 def past_the_checker(material):
@@ -247,7 +247,7 @@ def test_nonsense_ends_in_no_export(study, route, run, tmp_path):
         expect(page.locator(".current.refused .problems p").first).to_be_visible()
         assert page.request.post(study.url + page_data(page)["address"], data={"texts": texts}).status == 422
     else:
-        assert "every line was rejected" in study.import_sheet(lambda each: gibberish(each)[:1], [sampled], status=1)
+        assert "every line was rejected" in study.import_sheet(gibberish, [sampled], status=1)
     assert "no dialog has human text" in export("human", status=1) and not study.work.writings()
 
     if route == "typed":

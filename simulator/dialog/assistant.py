@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ontology.acts import Intent
-from ontology.description import Description
+from ontology.description import Description, MentionKind
 from ontology.dialog import ApiCall, Outcome
 from ontology.flow import Fact, Heard, Inference, Move, Purpose, Reference
 from ontology.matching import last_word
@@ -21,6 +21,7 @@ from simulator.reference.resolver import is_clear, resolve
 MOST_OPTIONS = 3
 NAMES_OPTIONS = NAMES_NOUN = 0.8
 TOO_MANY = 4  # different items in plain sight, for a search to be too wide
+NEAR = 0.4  # of a bound
 NEAREST_TRIES = 5
 ASKS_WHAT_MATTERS = 0.75
 OFFERS = {1: 44, 2: 52, 3: 4}  # weights of how many objects are offered
@@ -240,9 +241,13 @@ class Assistant:
             bounds = [bound for bound in ((grade.low, grade.high) if grade else (missed.value,)) if bound is not None]
             return min(abs(own - float(bound)) / (abs(float(bound)) or 1) for bound in bounds), self.rng.random()
 
-        new = (id_ for id_ in sorted(near) if id_ in self.ground.in_view.plain and items[id_].id not in shown)
-        for id_ in sorted(new, key=distance):
-            slot = near[id_].slot
+        distances = {id_: distance(id_) for id_ in sorted(near) if id_ in self.ground.in_view.plain}
+        for id_ in sorted(distances, key=distances.__getitem__):
+            slot, is_a_number = near[id_].slot, self.domain.slots[near[id_].slot].kind == "number"
+            if is_a_number and (items[id_].id in shown or distances[id_][0] > NEAR):
+                return None  # what is further off than something turned down is no help
+            if items[id_].id in shown:
+                continue
             offers = (self.describer.clear((id_,), habits.OFFER) for _ in range(NEAREST_TRIES))
             # Not "the grey one, but it is grey".
             if offer := next((one for one in offers if not one or slot not in dict(one.description.look)), None):
@@ -263,7 +268,12 @@ class Assistant:
             anchors = [offer.anchor.objects[0] for offer in offers.values() if offer.anchor]
             if len(offers) < most and items[id_].id not in offers and id_ not in anchors:
                 taken = [offer.objects[0] for offer in offers.values()]
-                offer = self.describer.clear((id_,), habits.OFFER_ALONE if most == 1 else habits.OFFER, apart=taken)
+                ways = habits.OFFER_ALONE if most == 1 else habits.OFFER
+                offer = self.describer.clear((id_,), ways, apart=taken)
+                if offer and offer.description.kind is MentionKind.LOOK and len(offer.description.look) == 1:
+                    # To one who asks for a table, "the table" points out nothing.
+                    elsewise = {name: weight for name, weight in ways.items() if name != "look"}
+                    offer = self.describer.clear((id_,), elsewise, apart=taken) or offer
                 if offer:
                     offers[items[id_].id] = offer
         return tuple(offers.values())

@@ -126,6 +126,8 @@ def usable(habits: Mapping[str, float], target: int, ground: CommonGround) -> Ma
         if ground.focus:
             for locator in LOOKLESS:
                 left.pop(locator, None)
+    else:
+        left.pop("mentioned", None)  # not "the one from before" of what was named a moment ago
     if target in ground.names:
         left.update({locator: SHORTENS * left[locator] for locator in SHORT if locator in left})
     if not ground.spoken_of:

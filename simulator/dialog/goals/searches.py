@@ -54,9 +54,12 @@ def refine(mind: Mind) -> Move | None:
         return None
     if mind.question:
         return _preference(mind, pursuit, mind.question)
-    if mind.search_failed and not pursuit.candidates and (looser := _loosen(mind, pursuit)):
+    news = untold_miss(mind, pursuit)
+    is_stuck = mind.search_failed and not pursuit.candidates and news not in pursuit.demands
+    if is_stuck and (looser := _loosen(mind, pursuit)):
+        mind.objection = None if looser.dropped else mind.objection  # "too dear, so forget the color" does not follow
         return looser
-    if (news := untold_miss(mind, pursuit)) is None:
+    if news is None:
         return _more(mind, pursuit)
     noun = pursuit.musts[0]
     if news == noun:

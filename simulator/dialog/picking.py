@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ontology.description import MOST_COUNTED
+from ontology.description import MOST_COUNTED, MentionKind
 from ontology.flow import Reference
 from simulator.draws import weighted_order
 from simulator.perception.fit import Ids
@@ -99,10 +99,16 @@ class Picker:
         }
         for other in islice(weighted_order(others, self.rng), 4):
             second = self._mention(other, habits.SHOPPER_LATER, apart=(target, *reference.candidates))
-            if second and self._can_be_told_apart((target, other)):
+            is_clumsy = second and (self._fits_too(reference, other) or self._fits_too(second, target))
+            if second and not is_clumsy and self._can_be_told_apart((target, other)):
                 keep_order = reference.description.pointing or self.rng.random() < 0.5
                 return first._replace(references=(reference, second) if keep_order else (second, reference))
         return None
+
+    def _fits_too(self, mention: Reference, other: int) -> bool:
+        """As in "the brown chair at the front and the brown chair"."""
+        told = mention.description
+        return told.kind is MentionKind.LOOK and other in self.ground.appearance.fit(told.look).possible
 
     def _can_be_told_apart(self, group: Sequence[int]) -> bool:
         """By look or place alone, which hold whatever has been said meanwhile."""

@@ -123,7 +123,7 @@ def usable(habits: Mapping[str, float], target: int, ground: CommonGround) -> Ma
         if target not in ground.spoken_of:
             for locator in OF_THE_KNOWN:
                 left.pop(locator, None)
-        if ground.focus:
+        if ground.focus or ground.topic:  # after a failed search, "that" would be the search
             for locator in LOOKLESS:
                 left.pop(locator, None)
     else:

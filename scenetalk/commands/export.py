@@ -1,5 +1,6 @@
 """`scenetalk export`."""
 
+import shlex
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,12 +11,16 @@ import click
 from ontology.records import InputError, parse_record
 from scenetalk.commands import options
 from scenetalk.corpus.collected.worded import Text, WordedCorpus
+from scenetalk.corpus.files import output_folder
 from scenetalk.formats.chat import ChatTask, export_chat
 from scenetalk.formats.coco import export_coco
 from scenetalk.formats.convlab import export_convlab
 from scenetalk.formats.output import Exported, export_folder
 from scenetalk.formats.prompts import ObjectStyle
+from scenetalk.formats.publishing import GOLD_FOLDER, BlindTest
+from scenetalk.formats.simmc.dialog_writer import Version
 from scenetalk.formats.simmc.export import export_simmc
+from scenetalk.formats.simmc.published import publish_simmc, write_gold
 
 NEXT_STEPS = {
     "simmc2.1": "point SIMMC 2.1 code at {out}, with its scenes in public/ and pictures in images/",
@@ -25,6 +30,7 @@ NEXT_STEPS = {
     "chat": 'datasets.load_dataset("json", data_files="{out}/train.jsonl")',
     "convlab": "copy {out}/scenetalk_dialogs into ConvLab-3's data/unified_datasets/",
 }
+PUBLISHABLE = ("simmc2.1", "simmc2.0", "huggingface")
 OPTION_FORMATS = {"task": "chat", "objects": "chat", "about": "huggingface"}
 
 
@@ -53,6 +59,12 @@ OPTION_FORMATS = {"task": "chat", "objects": "chat", "about": "huggingface"}
     multiple=True,
     help="For huggingface: the dataset's name, license, creator, url or date. Repeat it for each.",
 )
+@click.option(
+    "--publish",
+    is_flag=True,
+    help=f"For {', '.join(PUBLISHABLE)}: leave out the tests' labels, and all that gives them away. "
+    "The corpus needs a secret seed.",
+)
 def command(
     corpus_path: Path,
     out: Path,
@@ -61,11 +73,15 @@ def command(
     task: ChatTask,
     objects: ObjectStyle,
     about: tuple[str, ...],
+    publish: bool,
 ) -> None:
     """Write CORPUS in another format, into the folder OUT."""
     for option, owner in OPTION_FORMATS.items():
         if owner != file_format and options.given(option):
             raise InputError(f"--{option} goes with --format {owner}; leave it out for {file_format}")
+    if publish:
+        _publish(corpus_path, out, file_format, text, about)
+        return
     if file_format == "coco" and text != "best":
         click.echo("COCO holds no dialogs, so --text changes nothing.")
     corpus = WordedCorpus(corpus_path, "template" if file_format == "coco" else text)
@@ -86,7 +102,35 @@ def command(
     click.echo(f"Next: {NEXT_STEPS[file_format].format(out=out)}")
 
 
-def _export_huggingface(corpus: WordedCorpus, out: Path, about: Sequence[str]) -> Exported:
+def _publish(corpus_path: Path, out: Path, file_format: str, text: Text, about: Sequence[str]) -> None:
+    if file_format not in PUBLISHABLE:
+        raise InputError(
+            f"--publish goes with --format {' or '.join(PUBLISHABLE)}; {file_format} has no form for a test"
+        )
+    corpus = WordedCorpus(corpus_path, text)
+    test, kind = BlindTest(corpus), corpus.export_kind(file_format)
+    version: Version = "2.0" if file_format == "simmc2.0" else "2.1"
+    gold = corpus_path / GOLD_FOLDER / kind.replace(" ", "-")
+    if gold.resolve().is_relative_to(out.resolve()):
+        raise InputError(f"{out}: would hold the gold, which goes to {gold}; name a new folder")
+    # Not `export_folder`, whose hidden file names the fingerprint.
+    with output_folder(out, f"published {kind}: {test.canary}") as draft, output_folder(gold, "gold") as gold_draft:
+        if file_format == "huggingface":
+            exported = _export_huggingface(test.open_part, draft, about, test)
+        else:
+            exported = publish_simmc(test, draft, version)
+        test.write_datasheet(draft)
+        first, *_ = write_gold(test, gold_draft, version)
+    click.echo("\n".join((*corpus.provenance(), *corpus.omissions(), exported.summary(out))))
+    click.echo(f"Withheld: the labels of {', '.join(test.counts)}. They are in {gold}; keep the corpus to yourself.")
+    click.echo(
+        f"Next: scenetalk score coref --last-turn --gold {shlex.quote(str(gold / first.name))} --predictions FILE"
+    )
+
+
+def _export_huggingface(
+    corpus: WordedCorpus, out: Path, about: Sequence[str], test: BlindTest | None = None
+) -> Exported:
     if find_spec("pyarrow") is None:
         raise InputError("--format huggingface needs pyarrow; install the extra with: pip install '.[hub]'")
     from scenetalk.formats.hub.croissant import About
@@ -94,4 +138,5 @@ def _export_huggingface(corpus: WordedCorpus, out: Path, about: Sequence[str]) -
 
     if malformed := [pair for pair in about if "=" not in pair]:
         raise InputError(f"--about {malformed[0]}: write it as KEY=VALUE, such as license=cc-by-4.0")
-    return export_huggingface(corpus, out, parse_record(About, dict(pair.split("=", 1) for pair in about), "--about"))
+    facts = parse_record(About, dict(pair.split("=", 1) for pair in about), "--about")
+    return export_huggingface(corpus, out, facts, test)

@@ -42,7 +42,7 @@ class Corpus:
                 raise InputError(f"{path}: the corpus is unfinished; run the command that started it again")
             raise InputError(f"{path}: not a corpus, as it has no {MANIFEST}; make one with `scenetalk generate`")
         self.manifest = read_record(Manifest, self.path / MANIFEST)
-        self.splits = (*SPLIT_SHARES, *self.manifest.settings.held_out)
+        self.splits: tuple[str, ...] = (*SPLIT_SHARES, *self.manifest.settings.held_out)
         self._split_by_scene = {scene.id: scene.split for scene in self.manifest.scenes}
         self._originals = {scene.id: scene.twin_of for scene in self.manifest.scenes if scene.twin_of}
         self._scene_by_view = {view: scene for scene, views in self.manifest.views.items() for view in views}
@@ -56,13 +56,16 @@ class Corpus:
     def scenes(self, split: str | None = None) -> list[PlannedScene]:
         if split is not None and split not in self.splits:
             raise InputError(f'{self.path}: no split "{split}"; name one of {", ".join(self.splits)}')
-        return [scene for scene in self.manifest.scenes if split in (None, scene.split)]
+        return [scene for scene in self.manifest.scenes if scene.split in ((split,) if split else self.splits)]
 
     def dialogs(self, split: str | None = None) -> Iterator[Dialog]:
         """In the order of their ids, which keeps the dialogs of a scene together. Twins come last."""
         for scene in self.scenes(split):
-            for name, _ in scene.shards():
-                yield from read_shard(self.path / name)
+            yield from self.dialogs_in(scene)
+
+    def dialogs_in(self, scene: PlannedScene) -> Iterator[Dialog]:
+        for name, _ in scene.shards():
+            yield from read_shard(self.path / name)
 
     def originals(self, split: str | None = None) -> Iterator[Dialog]:
         """The dialogs that are not twins."""
@@ -73,7 +76,7 @@ class Corpus:
         return self._twins_in(dialog.scene).get(dialog.id)
 
     def views(self) -> Iterator[View]:
-        for scene in self.manifest.scenes:
+        for scene in self.scenes():
             yield from self._scene_views(scene.id).values()
 
     def view(self, view_id: str) -> View:

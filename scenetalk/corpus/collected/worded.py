@@ -12,6 +12,7 @@ from paraphrase_ui import dialog_key
 from paraphrase_ui.checker import Checker
 from paraphrase_ui.storage import Paraphrase, Store, best_lines
 from scenetalk.corpus.collected.paraphrases import read_store
+from scenetalk.corpus.manifest import PlannedScene
 from scenetalk.corpus.reader import Corpus
 
 Text = Literal["best", "template", "human", "model", "best+unread", "model+unread"]
@@ -52,7 +53,8 @@ def paraphrased_dialogs(corpus: Corpus, store: Store, orphans: Counter[int]) -> 
     """
     stored = Counter((dialog, key) for dialog, key in store.execute("SELECT dialog, key FROM paraphrases"))
     ids = {dialog for dialog, _ in stored}
-    for dialog in Corpus.dialogs(corpus) if stored else ():
+    templates = (dialog for scene in corpus.scenes() for dialog in Corpus.dialogs_in(corpus, scene))
+    for dialog in templates if stored else ():
         key = dialog_key(dialog) if dialog.id in ids else None
         yield dialog, key if stored.pop((dialog.id, key), 0) else None
     for (dialog_id, _), count in sorted(stored.items()):
@@ -82,8 +84,8 @@ class WordedCorpus(Corpus):
             problem = f"{path}: no dialog has {self._source} text throughout{partly}; collect more, or use --text best"
             raise InputError(". ".join((problem, " ".join(self.omissions()))).removesuffix(". "))
 
-    def dialogs(self, split: str | None = None) -> Iterator[Dialog]:
-        for dialog in super().dialogs(split):
+    def dialogs_in(self, scene: PlannedScene) -> Iterator[Dialog]:
+        for dialog in super().dialogs_in(scene):
             if dialog.id in self._reworded:
                 yield _SourcedDialog.model_validate_json(self._reworded[dialog.id])
             elif not self.selective:

@@ -66,7 +66,11 @@ class Exam:
         asked = {question.example.task for question in self.questions}
         self.tasks = tuple(task for task in dict.fromkeys(setup.tasks or DEFAULT_TASKS) if task in asked)
         for task in (task for task in setup.tasks if task not in asked):
-            remedy = "generate it with --preset hard or --twins" if task == "pairs" else "take more dialogs, or another split"
+            remedy = (
+                "generate it with --preset hard or --twins"
+                if task == "pairs"
+                else "take more dialogs, or another split"
+            )
             raise InputError(f"{path}: none of these dialogs has a turn for the task {task}; {remedy}")
 
     def parts(self, example: Example) -> list[str | bytes]:

@@ -7,7 +7,7 @@ from ontology.dialog import Dialog, Utterance
 from ontology.domain import Domain
 from ontology.view import View
 from scenetalk.corpus.manifest import PlannedScene, arrangement_file
-from scenetalk.corpus.reader import Corpus, read_record, read_shard
+from scenetalk.corpus.reader import Corpus, read_record
 from scenetalk.evaluation.check.history import History
 from scenetalk.evaluation.check.resolver import Context
 
@@ -26,17 +26,14 @@ def twin_faults(corpus: Corpus) -> Iterator[str]:
 
 
 def _family_faults(corpus: Corpus, original: PlannedScene, twins: Sequence[PlannedScene]) -> Iterator[str]:
-    def dialogs(scene: PlannedScene) -> Iterator[Dialog]:
-        return (dialog for name, _ in scene.shards() for dialog in read_shard(corpus.path / name))
-
     def arrangement(scene: PlannedScene) -> Arrangement:
         return read_record(Arrangement, corpus.path / arrangement_file(scene.id))
 
     def views(scene: PlannedScene) -> dict[str, View]:
         return {view: corpus.view(view) for view in corpus.manifest.views.get(scene.id, ())}
 
-    named = {dialog.twin_of for scene in twins for dialog in dialogs(scene)}
-    unpaired = {dialog.id: dialog for dialog in dialogs(original) if dialog.id in named}
+    named = {dialog.twin_of for scene in twins for dialog in corpus.dialogs_in(scene)}
+    unpaired = {dialog.id: dialog for dialog in corpus.dialogs_in(original) if dialog.id in named}
     before, domain = arrangement(original), corpus.domains.get(original.domain)
     for scene in twins:
         if not domain or (scene.domain, scene.store, scene.split) != (original.domain, original.store, original.split):
@@ -48,7 +45,7 @@ def _family_faults(corpus: Corpus, original: PlannedScene, twins: Sequence[Plann
         ]
         if not _is_small_edit(before, after, changed, domain):
             yield f"scene {scene.id}: it differs from {original.id} by more or less than one small edit"
-        for twin in dialogs(scene):
+        for twin in corpus.dialogs_in(scene):
             if twin.twin_of is None or twin.twin_of not in unpaired:
                 yield f"dialog {twin.id}: it should be the only twin of a dialog of scene {original.id}"
             else:

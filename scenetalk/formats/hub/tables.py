@@ -1,5 +1,7 @@
 """The tables of a Hugging Face export: their schemas, and records as their rows."""
 
+from pathlib import Path
+
 import orjson
 import pyarrow as pa
 
@@ -8,7 +10,6 @@ from ontology.dialog import Dialog, SlotName, Span, Utterance
 from ontology.slots import Attribute
 from ontology.view import View
 from scenetalk.corpus.collected.worded import source_field
-from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.frames import Condition, attribute_text, candidates
 from scenetalk.formats.output import Json
 
@@ -87,11 +88,25 @@ def dialog_row(dialog: Dialog) -> Json:
     return dialog.model_dump(include={"id", "domain", "scene", "style", "twin_of"}) | {"turns": turns}
 
 
-def view_row(corpus: Corpus, view: View) -> Json:
-    files = {"image": corpus.picture(view.id), "mask": corpus.mask(view.id)}
+def blind_row(dialog: Dialog) -> Json:
+    """For a published test. All other columns are null."""
+    turns: list[Json] = [
+        {
+            "view": turn.view,
+            "user": {"text": turn.user.text},
+            "assistant": {"text": turn.assistant.text, "objects": turn.assistant.objects},
+        }
+        for turn in dialog.turns
+    ]
+    turns[-1]["assistant"] = {}
+    return dialog.model_dump(include={"id", "domain", "scene"}) | {"turns": turns}
+
+
+def view_row(view: View, picture: Path | None, mask: Path | None) -> Json:
+    files = {"image": picture, "mask": mask}
     return {
         **view.model_dump(include={"id", "domain", "scene", "width", "height", "graph"}),
-        **{column: path and {"bytes": path.read_bytes(), "path": path.name} for column, path in files.items()},
+        **{column: path and {"bytes": path.read_bytes(), "path": f"{view.id}.png"} for column, path in files.items()},
         "objects": [
             seen.model_dump(include=set(_OBJECT))
             | {"box": [seen.box.left, seen.box.top, seen.box.width, seen.box.height]}

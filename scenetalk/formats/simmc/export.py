@@ -24,8 +24,8 @@ PREFIXES = {"2.0": "simmc2_dials_dstc10", "2.1": "simmc2.1_dials_dstc11"}
 HEADERS = {"2.0": {"year": 2021, "version": "simmc_2_dstc10"}, "2.1": {"year": 2022, "version": "simmc_2.1_dstc11"}}
 
 
-def export_simmc(corpus: WordedCorpus, out: Path, version: Version) -> Exported:
-    writer = _Writer(corpus, out, version)
+def export_simmc(corpus: WordedCorpus, out: Path, version: Version, canary: str = "") -> Exported:
+    writer = _Writer(corpus, out, version, canary)
     counts = corpus.dialog_counts()
     notes = [*empty_splits_note(counts, "their files are valid and empty"), *writer.scenes()]
     shortages = []
@@ -39,9 +39,15 @@ def export_simmc(corpus: WordedCorpus, out: Path, version: Version) -> Exported:
     return Exported("dialogs", counts, tuple(notes))
 
 
+def dialog_file(corpus: WordedCorpus, split: str, dialogs: Iterator[Json], version: Version, canary: str) -> Json:
+    header = {"split": split, "domain": "/".join(corpus.domains), **HEADERS[version]}
+    return ({"canary": canary} if canary else {}) | {"dialogue_data": dialogs, **header}
+
+
 class _Writer:
-    def __init__(self, corpus: WordedCorpus, out: Path, version: Version) -> None:
+    def __init__(self, corpus: WordedCorpus, out: Path, version: Version, canary: str) -> None:
         self.corpus = corpus
+        self.canary = canary
         self.out = out
         self.version: Version = version
         self.seed = corpus.manifest.seed
@@ -49,8 +55,7 @@ class _Writer:
 
     def scenes(self) -> tuple[str, ...]:
         for domain, catalog in self.catalogs.items():
-            entries = {catalog.prefabs[item]: entry for item, entry in catalog.entries.items()}
-            write_json(self.out / f"{domain}_prefab_metadata_all.json", entries)
+            write_json(self.out / f"{domain}_prefab_metadata_all.json", catalog.by_prefab())
         pictures = {}
         for view in self.corpus.views():
             name, catalog = scene_name(view.id), self.catalogs[view.domain]
@@ -63,8 +68,7 @@ class _Writer:
         return dialog_json(dialog, map(self.corpus.view, dialog.views), self.catalogs[dialog.domain], self.version)
 
     def dialogs(self, name: str, split: str, dialogs: Iterator[Json]) -> None:
-        header = {"split": split, "domain": "/".join(self.catalogs), **HEADERS[self.version]}
-        write_json(self._path(name), {"dialogue_data": dialogs, **header})
+        write_json(self._path(name), dialog_file(self.corpus, split, dialogs, self.version, self.canary))
 
     def retrieval(self, split: str) -> ResponsePool:
         pool = self._pool(split, lambda dialog: 0)

@@ -4,6 +4,7 @@ from typing import get_args
 
 from ontology.view import Direction, SeenObject, View
 from scenetalk.formats.output import Json
+from scenetalk.formats.publishing import UNDISCLOSED
 from scenetalk.formats.simmc.files import TWIN_PREFIX, picture_name
 from scenetalk.formats.simmc.values import SimmcCatalog
 
@@ -19,7 +20,7 @@ def scene_json(view: View, catalog: SimmcCatalog) -> Json:
     objects = [
         {
             "prefab_path": catalog.prefabs[seen.item],
-            "unique_id": unique_ids[seen.item],
+            "unique_id": seen.id if seen.item == UNDISCLOSED else unique_ids[seen.item],
             "index": seen.id,
             **_place(seen),
         }

@@ -27,6 +27,9 @@ class SimmcCatalog:
                 if not isinstance(value, tuple):
                     self._spellings.setdefault((slot, value), entry[slot])
 
+    def by_prefab(self) -> dict[str, Entry]:
+        return {self.prefabs[item]: entry for item, entry in self.entries.items()}
+
     def slot_values(self, conditions: Iterable[Condition]) -> dict[str, Any]:
         return {slot: self._value(slot, group) for slot, group in by_slot(conditions).items()}
 

@@ -73,6 +73,7 @@ class Reaction(Enum):
     OFFER = auto()
     FACTS = auto()
     GOOD_NEWS = auto()
+    COMPROMISE = auto()  # it buys what lacks something that it had asked for
     NEED_GIVEN_UP = auto()
     PURCHASE = auto()
     NOTHING_FOUND = auto()
@@ -113,6 +114,7 @@ class Move:
     last_try: bool = False  # the shopper says that it will do without if this fails
     reaction: Reaction | None = None
     topic: str | None = None  # the sort of thing that constraints without a noun are about
+    turned_down: str | None = None  # the sort of thing that the objection is to
     restates: bool = False  # the assistant must say the constraints, which it may otherwise leave out
 
     @property

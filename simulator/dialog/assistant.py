@@ -1,5 +1,6 @@
 """The simulated assistant. It hears descriptions, never the objects that the shopper has in mind."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -238,6 +239,8 @@ class Assistant:
             if not isinstance(own, float):
                 return 0 if missed.slot == WISH else 1, self.rng.random()
             grade = self.domain.slots[missed.slot].grades.get(str(missed.value))
+            if grade and grade.high is None and self.domain.slots[missed.slot].better == "lower":
+                return math.inf, 0  # nobody is sorry that a thing is cheaper
             bounds = [bound for bound in ((grade.low, grade.high) if grade else (missed.value,)) if bound is not None]
             return min(abs(own - float(bound)) / (abs(float(bound)) or 1) for bound in bounds), self.rng.random()
 

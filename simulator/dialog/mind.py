@@ -87,6 +87,10 @@ class Mind:
         done = {pursuit.noun for pursuit in self.pursuits}
         return [id_ for id_ in self.sampler.strangers() if self.ground.appearance.noun(id_) not in done]
 
+    def is_a_compromise(self, objects: Sequence[int]) -> bool:
+        asked_for = self.pursuit.revealed if self.pursuit else ()
+        return any(self.knowledge.meets(id_, wanted) is False for id_ in objects for wanted in asked_for)
+
     def is_more_in_sight(self, search: Sequence[Constraint]) -> bool:
         ground = self.ground
         return not ground.appearance.seen_to_meet(search).possible.isdisjoint(ground.in_view.plain - ground.spoken_of)

@@ -75,6 +75,8 @@ class Shopper(ABC, Generic[AnyReply]):
         """One step of the goal loop. `reply` is None at the start, and the move is None when the shopper leaves."""
         response = Reaction.ARRIVAL if reply is None else self.respond(reply)
         move = response if isinstance(response, Move) else self.open_goal(response) if self.turns_left() else None
+        if move and move.objection:
+            move.turned_down = self.ground.appearance.noun(move.objection.objects[0])
         if move and move.objects:
             move.topic = self.ground.appearance.noun(move.objects[0])
         elif move:
@@ -94,7 +96,9 @@ class Shopper(ABC, Generic[AnyReply]):
             if (request := self._new_need()) is None:
                 return None
             reaction = Reaction.NEED_GIVEN_UP if unmet else reaction
-        if request.intent is Intent.REQUEST_ADD_TO_CART and reaction is Reaction.FACTS:
+        if request.intent is Intent.REQUEST_ADD_TO_CART and mind.is_a_compromise(request.objects):
+            reaction = Reaction.COMPROMISE
+        elif request.intent is Intent.REQUEST_ADD_TO_CART and reaction is Reaction.FACTS:
             reaction = Reaction.GOOD_NEWS
         if request.purpose is not Purpose.PREFERENCE:
             has_moved = self.ground.in_view is not in_view and reaction not in (

@@ -127,7 +127,9 @@ def usable(habits: Mapping[str, float], target: int, ground: CommonGround) -> Ma
             for locator in LOOKLESS:
                 left.pop(locator, None)
     else:
-        left.pop("mentioned", None)  # not "the one from before" of what was named a moment ago
+        # Not "the one from before" of what was named a moment ago.
+        for locator in ("mentioned",) if len(ground.focus) > 1 else ("mentioned", "asked", "shown", "shown_rank"):
+            left.pop(locator, None)
     if target in ground.names:
         left.update({locator: SHORTENS * left[locator] for locator in SHORT if locator in left})
     if not ground.spoken_of:

@@ -63,7 +63,9 @@ def questions_about(mind: Mind, objects: Sequence[int], pursuit: Pursuit) -> lis
     if not questions or (len(questions) == 1 and mind.rng.random() < ASKS_ABOUT_A_LIKE):
         questions += [name for name in mind.knowledge.curiosities(objects, pursuit) if name not in questions][:1]
     mind.rng.shuffle(questions)
-    return questions[:MOST_QUESTIONS]
+    called = {name: set(mind.domain.slots[name].words[0].split()) for name in questions}
+    # "The sizes and the size" is left for two turns.
+    return [name for name in questions if not any(called[name] < words for words in called.values())][:MOST_QUESTIONS]
 
 
 def _tie_breakers(mind: Mind, objects: Sequence[int], pursuit: Pursuit) -> list[str]:
@@ -86,6 +88,8 @@ def buy(mind: Mind) -> Move | None:
             mind.begin(mind.sampler.sparked_by(move.objects, mind.pursuits, at_any_price=True))
         return move
     ready = mind.knowledge.ready_to_buy(mind.pursuit)
-    both = len(ready) > 1 and mind.rng.random() < BUYS_TWO
+    both = len(ready) > 1 and not mind.pursuit.budget and mind.rng.random() < BUYS_TWO
+    # Having weighed two, nobody says just "I'll take it".
+    mind.may_be_ambiguous &= both or len(mind.ground.focus) < 2
     move = mind.about(Intent.REQUEST_ADD_TO_CART, mind.interest(ready[:2], ()), 2) if both else None
     return move or mind.about(Intent.REQUEST_ADD_TO_CART, mind.interest(ready[:1], ()))

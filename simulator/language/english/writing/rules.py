@@ -10,6 +10,7 @@ LEADS = {
     Reaction.OFFER: "lead.offered",
     Reaction.FACTS: "lead.told",
     Reaction.GOOD_NEWS: "lead.good",
+    Reaction.COMPROMISE: "lead.compromise",
     Reaction.NEED_GIVEN_UP: "lead.given_up",
     Reaction.PURCHASE: "lead.added",
     Reaction.NOTHING_FOUND: "lead.nothing",
@@ -70,6 +71,8 @@ def shopper_rule(move: Move, noun: str) -> str:
         return "browse.instead"
     if move.intent is Intent.REQUEST_ADD_TO_CART and move.purpose is Purpose.SPOTTED:
         return "cart.more" if move.reaction is Reaction.PURCHASE else "cart.spotted"
+    if move.reaction is Reaction.COMPROMISE:
+        return "cart.settled"
     if move.intent is Intent.INFORM_GET:
         return "similar.shared" if move.requested else "similar.twist" if move.constraints else "similar"
     return _BY_PURPOSE.get(move.purpose) or _BY_INTENT[move.intent]

@@ -114,7 +114,7 @@ def _opening(move: Move, request: str, phrasing: Phrasing) -> str:
         missed, several = move.objection.missed, len(move.objection.objects) > 1
         slot, nouns = phrasing.domain.slots[missed.slot], phrasing.domain.slots[phrasing.domain.noun]
         rule = objection_rule(missed, slot, phrasing.domain.noun)
-        plural = several or nouns.is_pair(move.topic or "")
+        plural = several or nouns.is_pair(move.turned_down or "")
         variables = {
             "that": Noun("those" if plural else "that", plural),
             "several": several,

@@ -13,7 +13,8 @@ MOST_LISTED_VALUES = 60
 
 _WHICH = (
     "Which objects does the shopper's last message refer to? Leave out any that it names only to say where another "
-    "is. A search for a kind of thing refers to none."
+    "is. A search for a kind of thing refers to none, and so do words that fit nothing here. A question such as "
+    "'which of the red ones are cheap?' refers to all the red ones."
 )
 _PLACES = (
     f"x runs from 0 at the left edge of the last picture to {GRID} at the right, and y from 0 at the top to {GRID}."
@@ -41,7 +42,7 @@ SHOPPER_ACTS = {
     Intent.REQUEST_GET: "starts a search",
     Intent.INFORM_REFINE: "goes on with a search: adds, changes or drops a condition, or asks what else there is",
     Intent.INFORM_GET: "asks for something like an object",
-    Intent.ASK_GET: "asks for facts about objects",
+    Intent.ASK_GET: "asks for facts about objects, or which of them meet a condition",
     Intent.REQUEST_COMPARE: "asks to have objects compared",
     Intent.REQUEST_ADD_TO_CART: "buys objects",
     Intent.INFORM_DISAMBIGUATE: "says which object was meant, after the assistant has asked",
@@ -58,7 +59,8 @@ slot_values: for {Intent.REQUEST_GET} and {Intent.INFORM_REFINE}, all that the p
 otherwise only what this message asks for. Words that merely pick out an object are no slot values. Each value is a \
 string. Join several with commas. Write a bound on a number as "under 50", "over 50", "at most 50" or "at least 50".
 request_slots: the slots that it asks about, wants compared, or wants to be the same.
-objects: those that it refers to, but none that it leaves unclear or names only to say where another is."""
+objects: those that it refers to, but none that it leaves unclear or names only to say where another is. For \
+"which of the red ones", all the red ones."""
 
 
 def state_guide(domain: Domain) -> str:

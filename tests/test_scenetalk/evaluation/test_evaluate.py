@@ -15,6 +15,7 @@ from mock_model import completion, serving
 from PIL import Image
 
 import pipeline
+import scenetalk
 from scenetalk.evaluation.benchmark.exam import Exam, Setup
 from scenetalk.evaluation.benchmark.figures import differences, scores
 from scenetalk.evaluation.benchmark.grading import Grade, grade
@@ -252,6 +253,58 @@ def test_a_larger_sample_holds_a_smaller_one(small_corpus):
     assert [len({each.dialog.id for each in sample}) for sample in (few, more)] == [3, 9]
     assert {each.id for each in few} < {each.id for each in more}
     assert {each.dialog.split for each in more} == {"devtest"}
+
+
+@pytest.fixture(scope="module")
+def twinned(tmp_path_factory):
+    scene = {"cameras": 2, "width": 480, "height": 270}
+    settings = {"domains": ["fashion"], "scenes": 1, "dialogs": 40, "images": False, "scene": scene}
+    return scenetalk.generate(tmp_path_factory.mktemp("twinned") / "corpus", twins=0.25, **settings)
+
+
+def test_a_pair_needs_both_turns_right(run, twinned, tmp_path):
+    dialogs = {dialog.id: dialog for dialog in twinned.dialogs()}
+    twins = [dialog for dialog in dialogs.values() if dialog.twin_of is not None]
+
+    def label(dialog_id, turn_id):
+        said = dialogs[dialog_id].turns[turn_id].user
+        return "ambiguous" if said.ambiguous_mention else ", ".join(map(str, said.objects))
+
+    for name, expected in (("seeing", (1, 1)), ("blind", (0, 0.5))):
+        replies = [
+            {"task": "pairs", "dialog_id": id_, "turn_id": (last := len(twin.turns) - 1)}
+            | {"reply": f"Of 12 things. Answer: {label(id_ if name == 'seeing' else twin.twin_of, last)}"}
+            for twin in twins
+            for id_ in (twin.twin_of, twin.id)
+        ]
+        command = ("evaluate", twinned.path, tmp_path / name, "--by-files", "--task", "pairs")
+        assert f"Wrote {2 * len(twins)} prompts" in run(*command).output
+        (tmp_path / name / "prompts/replies.jsonl").write_text("\n".join(map(json.dumps, replies)))
+        run(*command)
+        found = json.loads((tmp_path / name / "results.json").read_bytes())["tasks"]["pairs"]
+        assert tuple(figure["value"] for figure in found["figures"].values()) == expected
+        assert (found["turns"], found["scenes"]) == (len(twins), 1)
+        files = ("--gold", twinned.path, "--predictions", tmp_path / name / "replies/pairs.jsonl")
+        scored = json.loads(run("score", "pairs", *files, "--split", "train", "--json").stdout)
+        assert (scored["pair_accuracy"], scored["turn_accuracy"], scored["pairs"]) == (*expected, len(twins))
+    assert {label(twin.id, -1) == "ambiguous" for twin in twins} == {True, False}
+
+
+@pytest.mark.parametrize("sample", [{"dialogs": 3}, {"turns": 3}])
+def test_a_sample_keeps_pairs_together(twinned, sample):
+    dialogs = [each.dialog for each in Exam(twinned.path, Setup(tasks=["pairs"], **sample)).questions]
+    assert [dialog.id for dialog in dialogs[:3]] == sorted(dialog.twin_of for dialog in dialogs[3:])
+
+
+def test_only_a_twins_last_turn_is_scored(run, twinned, tmp_path):
+    turns = sum(len(dialog.turns) if dialog.twin_of is None else 1 for dialog in twinned.dialogs())
+    assert len(Exam(twinned.path, Setup(tasks=["dst"])).questions) == turns
+    run("export", twinned.path, tmp_path / "chat", "--format", "chat", "--task", "dst")
+    run("export", twinned.path, tmp_path / "simmc", "--format", "simmc2.1")
+    assert "twin_of" in lines(tmp_path / "chat/train.jsonl")[-1]
+    for gold in ((twinned.path, "--split", "train"), (next(tmp_path.glob("simmc/*dstc11_train.json")),)):
+        scored = run("score", "dst", "--gold", *gold, "--predictions", tmp_path / "chat/train.jsonl", "--json")
+        assert [json.loads(scored.stdout)[key] for key in ("turns", "joint_accuracy", "notes")] == [turns, 1, []]
 
 
 def test_intervals_cover_the_truth_when_scenes_differ():

@@ -1,6 +1,7 @@
 """A turn's labels as flat slots and object ids, the form in which dialog benchmarks state them."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ontology.acts import Intent
 from ontology.dialog import Dialog, SlotValue, Turn, Utterance
@@ -26,7 +27,7 @@ def heard_field(turn: Turn, name: str) -> dict[str, str]:
     return {name: turn.heard.text} if turn.heard else {}
 
 
-def twin_field(dialog: Dialog) -> dict[str, int]:
+def twin_field(dialog: Dialog) -> dict[str, Any]:
     """What an export adds to a dialog's record: nothing, unless it is a twin."""
     return {} if dialog.twin_of is None else {"twin_of": dialog.twin_of}
 

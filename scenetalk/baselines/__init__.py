@@ -1,1 +1,1 @@
-"""Models to compare with: three cheap ones, and the two of the SIMMC 2.0 paper."""
+"""Models to compare with: three cheap ones, one that sees, and the two of the SIMMC 2.0 paper."""

@@ -24,7 +24,7 @@ class CropFeatures:
 
     def __init__(self, pretrained: str, bfloat16: bool, cache: Path | None) -> None:
         self._pretrained, self._bfloat16, self._cache = pretrained, bfloat16, cache
-        self._known: dict[Path, torch.Tensor] = {}
+        self._known: dict[tuple[Path, str], torch.Tensor] = {}
         try:
             self._encoder = AutoModel.from_pretrained(pretrained).to(device()).eval()
             self.width = self._encode([Image.new("RGB", (SIDE, SIDE))]).shape[1] + PLACE_NUMBERS
@@ -39,7 +39,7 @@ class CropFeatures:
         if not boxes:
             return torch.zeros(0, self.width)
         picture = scenes.picture(scene)
-        key = picture.with_name(scene)  # two scenes may share a picture
+        key = (picture, scene)  # two scenes may share a picture
         if key not in self._known:
             self._known[key] = self._cached(picture, boxes)
         return self._known[key]

@@ -11,7 +11,9 @@ from scenetalk.baselines.scenes import Scenes
 from scenetalk.corpus.files import atomic_write, file_hash
 from scenetalk.formats.simmc.files import read_record
 
+PICTURED = ("seeing", "mtn")
 PRETRAINED = {
+    "seeing": "facebook/dinov2-small",
     "gpt2": "distilbert/distilgpt2",
     "mtn": "facebook/dinov2-small",
     "reader": "distilbert/distilbert-base-cased-distilled-squad",
@@ -19,6 +21,8 @@ PRETRAINED = {
 
 
 def train(run: Run) -> None:
+    if run.name == "seeing" and not run.scenes:
+        raise InputError("seeing learns from pictures; leave out --no-scenes, or train text-only")
     require_packages(run.name)
     dialogs = read_dialogs(run.dialog_file)
     if not all(turn.state and turn.plan and turn.reply for dialog in dialogs for turn in dialog.turns):
@@ -43,8 +47,12 @@ def train(run: Run) -> None:
     else:
         with saving(run.folder) as draft:
             majority.train(dialogs, draft)
-            if run.name == "text-only":  # it falls back on the majority's replies
+            if run.name in ("text-only", "seeing"):  # each falls back on the one before
                 text_only.train(dialogs, draft, run.seed)
+        if run.name == "seeing":
+            from scenetalk.baselines import seeing
+
+            seeing.train(dialogs, scenes, run)
 
 
 def read_card(folder: Path) -> Card:
@@ -63,6 +71,10 @@ def load(folder: Path, card: Card, bfloat16: bool) -> Baseline:
         from scenetalk.baselines import mtn
 
         return mtn.load(folder, card, bfloat16)
+    if card.name == "seeing":
+        from scenetalk.baselines import seeing
+
+        return seeing.load(folder, card, bfloat16)
     if card.name == "text-only":
         return text_only.load(folder)
     return majority.load(folder, latest_mention=card.name == "latest-mention")

@@ -11,7 +11,7 @@ from scenetalk.baselines.dialogs import Dialog, Frame
 from scenetalk.baselines.scenes import Scenes
 from scenetalk.corpus.files import output_folder
 
-Name = Literal["majority", "latest-mention", "text-only", "gpt2", "mtn"]
+Name = Literal["majority", "latest-mention", "text-only", "seeing", "gpt2", "mtn"]
 CARD = "baseline.json"
 CHECKPOINT = "checkpoint.pt"
 

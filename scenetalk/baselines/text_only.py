@@ -77,8 +77,8 @@ class TextOnly:
     def rank(self, dialog: Dialog, scenes: Scenes, candidates: Sequence[str]) -> list[float]:
         """By words shared with the request and the plan, each worth less the more candidates have it."""
         turn = dialog.turns[-1]
-        given = set(_words(turn.request + (plan_text(turn.plan) if turn.plan else "")))
-        shared = [sorted(given.intersection(_words(text))) for text in candidates]
+        given = set(words_of(turn.request + (plan_text(turn.plan) if turn.plan else "")))
+        shared = [sorted(given.intersection(words_of(text))) for text in candidates]
         counts = Counter(word for words in shared for word in words)
         return [sum(1 / counts[word] for word in words) for words in shared]
 
@@ -128,14 +128,14 @@ def _perceptron(
     return average
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return re.findall(r"\d+\.\d+|\w+|\?", text.lower())
 
 
 def _features(dialog: Dialog) -> Iterator[list[str]]:
     previous = "at the start"
     for turn in dialog.turns:
-        words = _words(turn.request)
+        words = words_of(turn.request)
         pairs = map(" ".join, pairwise(["^", *words, "$"]))
         yield list(dict.fromkeys(["always", *words, *pairs, previous]))
         previous = f"after {len(turn.shown)} objects{' and a question' * ('?' in (turn.reply or ''))}"

@@ -1,4 +1,4 @@
-"""The training loop of both neural baselines: a budget of epochs or minutes, checkpoints, and a GPU if there is one."""
+"""The training loop of the neural baselines: a budget of epochs or minutes, checkpoints, and a GPU if there is one."""
 
 import time
 from collections.abc import Callable, Sequence

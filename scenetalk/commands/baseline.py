@@ -41,14 +41,14 @@ def command() -> None:
 @click.argument("name", type=click.Choice(get_args(Name)))
 @click.argument("dialog_file", metavar="DIALOGS", type=PATH)
 @click.argument("folder", metavar="MODEL", type=PATH)
-@click.option("--epochs", type=POSITIVE, default=10, help="For gpt2 and mtn: passes over the dialogs.")
-@click.option("--minutes", type=POSITIVE, help="For gpt2 and mtn: fit the training into this time.")
-@click.option("--learning-rate", type=POSITIVE, help="For gpt2 (0.0003 by default) and mtn (0.002).")
+@click.option("--epochs", type=POSITIVE, default=10, help="For a network: passes over the dialogs.")
+@click.option("--minutes", type=POSITIVE, help="For a network: fit the training into this time.")
+@click.option("--learning-rate", type=POSITIVE, help="For seeing (0.005 by default), gpt2 (0.0003) and mtn (0.002).")
 @click.option(
     "--pretrained",
     metavar="NAME|FOLDER",
     help=f"The language model of gpt2 ({folders.PRETRAINED['gpt2']} by default), "
-    f"or the image encoder of mtn ({folders.PRETRAINED['mtn']}).",
+    f"or the image encoder of seeing and mtn ({folders.PRETRAINED['mtn']}).",
 )
 @click.option("--seed", type=int, default=0)
 @no_scenes_option
@@ -71,7 +71,7 @@ def train(
     """
     neural = options.given("epochs", "minutes", "learning_rate", "pretrained", "bfloat16")
     if neural and name not in folders.PRETRAINED:
-        raise InputError(f"--{neural[0].replace('_', '-')} goes with gpt2 and mtn; leave it out for {name}")
+        raise InputError(f"--{neural[0].replace('_', '-')} goes with seeing, gpt2 and mtn; leave it out for {name}")
     settings = parse_record(
         TrainingSettings, {"epochs": epochs, "minutes": minutes, "learning_rate": learning_rate}, "options"
     )
@@ -94,6 +94,11 @@ def train(
 )
 @click.option("--candidates", "candidates_file", type=PATH, help="For retrieval: the split's retrieval candidates.")
 @click.option("--dialogs", "count", type=click.IntRange(1), metavar="N", help="Predict for a fixed sample of dialogs.")
+@click.option(
+    "--control",
+    type=click.Choice(["wrong-picture"]),
+    help="For seeing and mtn: keep the boxes, but cut them from the picture of another view.",
+)
 @no_scenes_option
 @bfloat16_option
 def predict(
@@ -103,18 +108,26 @@ def predict(
     tasks: tuple[predictions.PredictionKind, ...],
     candidates_file: Path | None,
     count: int | None,
+    control: str | None,
     no_scenes: bool,
     bfloat16: bool,
 ) -> None:
     """Write the predictions of MODEL for the file DIALOGS into the folder OUT."""
     if ("retrieval" in tasks) != (candidates_file is not None):
         raise InputError("--task retrieval and --candidates go together; give both or neither")
-    dialogs = predictions.sample(read_dialogs(dialog_file), count)
+    everything = read_dialogs(dialog_file)
+    dialogs = predictions.sample(everything, count)
     candidates = predictions.read_candidates(candidates_file, dialogs) if candidates_file else {}
     card = folders.read_card(folder)
-    with output_folder(out, f"predictions of {card.name}", adding=True) as draft:
+    with_scenes = card.scenes and not no_scenes
+    scenes = Scenes(dialog_file.parent if with_scenes else None)
+    if control:
+        if card.name not in folders.PICTURED or not with_scenes:
+            raise InputError(f"--control {control} goes with seeing and mtn, and with scenes; leave it out here")
+        scenes.swap_pictures(everything)
+    kind = f"predictions of {card.name}" + (" with wrong pictures" if control else "")
+    with output_folder(out, kind, adding=True) as draft:
         model = folders.load(folder, card, bfloat16)
-        scenes = Scenes(dialog_file.parent if card.scenes and not no_scenes else None)
         files = defaultdict(list)
         for dialog in track(dialogs, "Dialogs", console=Console(stderr=True), transient=True):
             for name, entry in predictions.predict(model, dialog, scenes, tasks, candidates):

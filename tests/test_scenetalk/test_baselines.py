@@ -2,12 +2,14 @@
 
 import json
 import os
+import random
 from dataclasses import replace
 from importlib.util import find_spec
 
 import pytest
 from PIL import Image
 
+from ontology.records import InputError
 from scenetalk.baselines import folders, predictions, trees
 from scenetalk.baselines.dialogs import Frame, read_dialogs
 from scenetalk.baselines.flat import parse_state, plan_text, reply_text, request_text, state_text
@@ -15,7 +17,8 @@ from scenetalk.baselines.scenes import Scenes
 
 FILE = "simmc2.1_dials_dstc11_{}.json"
 NEURAL = ("gpt2", "mtn")
-TRAINING = {"gpt2": ("--epochs", 60, "--learning-rate", 0.01), "mtn": ("--epochs", 70)}
+TRAINING = {"gpt2": ("--epochs", 60, "--learning-rate", 0.01), "mtn": ("--epochs", 70), "seeing": ("--epochs", 3)}
+PAINTS = ("red", "green", "blue", "yellow", "purple")
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +65,7 @@ def pretrained(lesson, tmp_path_factory):
     transformers.GPT2LMHeadModel(config).save_pretrained(folder / "gpt2")
     encoder = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[16], depths=[1], layer_type="basic")
     transformers.ResNetModel(encoder).save_pretrained(folder / "mtn")
+    (folder / "seeing").symlink_to(folder / "mtn")
     return folder
 
 
@@ -72,7 +76,7 @@ def trained(run, lesson, request, tmp_path_factory):
 
     def folder_of(name):
         if not (root / name).exists():
-            start = ("--pretrained", request.getfixturevalue("pretrained") / name) if name in NEURAL else ()
+            start = ("--pretrained", request.getfixturevalue("pretrained") / name) if name in TRAINING else ()
             run("baseline", "train", name, lesson, root / name, *start, *TRAINING.get(name, ()))
         return root / name
 
@@ -130,7 +134,7 @@ def test_a_learned_reply_ranks_first_however_candidates_are_grouped(name, traine
     assert together == pytest.approx([model.rank(dialogs[0], scenes, [reply])[0] for reply in replies], abs=1e-3)
 
 
-@pytest.mark.parametrize("name", ["latest-mention", "text-only", *NEURAL])
+@pytest.mark.parametrize("name", ["latest-mention", "text-only", "seeing", *NEURAL])
 def test_no_answer_depends_on_later_turns_or_on_its_own_gold(name, trained, lesson):
     model, scenes = loaded(trained(name)), Scenes(lesson.parent)
     dialog, *_, other = read_dialogs(lesson)
@@ -193,6 +197,68 @@ def test_mtn_looks_at_the_picture(trained, lesson, tmp_path):
     assert model.rank(dialog, scenes, ["Yes."]) != model.rank(dialog, Scenes(tmp_path), ["Yes."])
 
 
+def painted_shop(folder, scenes):
+    """Rows of painted squares, two of each row alike, and no catalog. Neither an id nor a box tells a colour."""
+    chance, dialogs = random.Random(folder.name), []
+    for name in ("public", "images"):
+        (folder / name).mkdir(parents=True)
+
+    def turn(words, ids, candidates=()):
+        label = {"act": "ASK:GET", "act_attributes": {"objects": ids}, "disambiguation_label": int(bool(candidates))}
+        return {
+            "transcript": f"How much is {words}?",
+            "transcript_annotated": label | {"disambiguation_candidates": candidates},
+            "system_transcript": "Which one?" if candidates else "Ten dollars.",
+            "system_transcript_annotated": {
+                "act": "REQUEST:DISAMBIGUATE" if candidates else "INFORM:GET",
+                "act_attributes": {"objects": ids},
+            },
+        }
+
+    for scene in (f"shop{number}" for number in range(scenes)):
+        twice, *once = chance.sample(PAINTS, 5)
+        row = list(zip(chance.sample(range(50), 6), chance.sample([twice, twice, *once], 6), strict=True))
+        picture, objects = Image.new("RGB", (240, 100), "grey"), []
+        for place, (id_, paint) in enumerate(row):
+            left, top = 40 * place + chance.randrange(16), chance.randrange(76)
+            picture.paste(paint, (left, top, left + 24, top + 24))
+            objects.append({"prefab_path": "square", "index": id_, "bbox": [left, top, 24, 24]})
+        picture.save(folder / "images" / f"{scene}.png")
+        (folder / "public" / f"{scene}_scene.json").write_text(json.dumps({"scenes": [{"objects": objects}]}))
+        alike = [id_ for id_, paint in row if paint == twice]
+        for number, (id_, paint) in enumerate(each for each in row if each[1] != twice):
+            turns = [turn(f"the {paint} one", [id_]), turn("it", [id_]), turn(f"the {twice} one", [], alike)]
+            turns.append(turn(f"the {('left', 'right')[number % 2]} one", [alike[number % 2]]))
+            turns = [each | {"turn_idx": index} for index, each in enumerate(turns)]
+            dialogs.append(
+                {"dialogue": turns, "dialogue_idx": len(dialogs), "domain": "paint", "scene_ids": {"0": scene}}
+            )
+    (folder / "dialogs.json").write_text(json.dumps({"dialogue_data": dialogs}))
+    return folder / "dialogs.json"
+
+
+def test_seeing_learns_from_pixels_what_holds_in_unseen_scenes(run, pretrained, tmp_path):
+    train, test, model = painted_shop(tmp_path / "train", 24), painted_shop(tmp_path / "test", 8), tmp_path / "model"
+    run("baseline", "train", "seeing", train, model, "--pretrained", pretrained / "seeing", "--epochs", 10)
+    run("baseline", "predict", model, test, tmp_path / "right")
+    run("baseline", "predict", model, test, tmp_path / "wrong", "--control", "wrong-picture")
+    right, wrong = (scores(run, "coref", test, tmp_path / name / "dst.json")["f1"] for name in ("right", "wrong"))
+    assert right > 0.9
+    assert 0.3 < wrong < 0.7  # a third of the turns say "it", which needs no picture
+    assert scores(run, "candidates", test, tmp_path / "right/candidates.json")["f1"] > 0.8
+
+
+def test_a_wrong_picture_is_never_that_of_the_same_camera(tmp_path):
+    first, *_, last = read_dialogs(painted_shop(tmp_path, 2))
+    (tmp_path / "public/twin_scene.json").symlink_to(tmp_path / "public/shop0_scene.json")
+    twin = replace(first, turns=tuple(replace(turn, scene="twin") for turn in first.turns))
+    scenes = Scenes(tmp_path)
+    scenes.swap_pictures([first, twin, last])
+    assert scenes.picture("shop0").stem == scenes.picture("twin").stem == "shop1"
+    with pytest.raises(InputError, match="no other view of its domain"):
+        Scenes(tmp_path).swap_pictures([first, twin, replace(last, domain="other")])
+
+
 def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(run, pretrained, lesson, tmp_path, monkeypatch):
     import torch
 
@@ -249,14 +315,16 @@ def test_the_real_dev_file_is_predicted_for(run, trained, shared, tmp_path):
     assert scores(run, "dst", real, tmp_path / "dst.json")["turns"] == 3494
 
 
-def test_bad_input_is_refused_in_one_line(run, export, tmp_path):
+def test_bad_input_is_refused_in_one_line(run, export, trained, tmp_path):
     train, model = export / FILE.format("train"), tmp_path / "model"
     for arguments, remedy in [
         (("train", "majority", export, model), "name a dialog file"),
         (("train", "majority", export / "fashion_prefab_metadata_all.json", model), "name a SIMMC dialog file"),
         (("train", "majority", export / FILE.format("teststd_public"), model), "not masked"),
         (("train", "majority", train, export), "new or empty folder"),
-        (("train", "majority", train, model, "--minutes", 1), "goes with gpt2 and mtn"),
+        (("train", "majority", train, model, "--minutes", 1), "goes with seeing, gpt2 and mtn"),
+        (("train", "seeing", train, model, "--no-scenes"), "leave out --no-scenes"),
+        (("predict", trained("text-only"), train, model, "--control", "wrong-picture"), "goes with seeing and mtn"),
         (("predict", export, train, model), "that `baseline train` wrote"),
         (("predict", export, train, model, "--task", "retrieval"), "give both or neither"),
     ]:

@@ -35,6 +35,11 @@ class Dialog:
     id: int
     domain: str
     turns: tuple[Turn, ...]
+    twin_of: int | None = None
+
+    @property
+    def original(self) -> int:
+        return self.id if self.twin_of is None else self.twin_of
 
 
 def read_dialogs(path: Path) -> list[Dialog]:
@@ -56,7 +61,7 @@ def _dialog(row: SimmcDialog) -> Dialog:
                 shown=answer.act_attributes.objects or (),
             )
         )
-    return Dialog(row.dialogue_idx, row.domain, tuple(turns))
+    return Dialog(row.dialogue_idx, row.domain, tuple(turns), row.twin_of)
 
 
 def _frame(annotation: Annotation, turn_label: bool | None) -> Frame | None:

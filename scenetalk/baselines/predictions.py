@@ -38,10 +38,10 @@ class _CandidatesFile(Foreign):
 
 
 def sample(
-    dialogs: Sequence[Sampled], count: int | None, id_of: Callable[[Sampled], int | str] = attrgetter("id")
+    dialogs: Sequence[Sampled], count: int | None, id_of: Callable[[Sampled], int | str] = attrgetter("original")
 ) -> list[Sampled]:
-    """The same for every model, and a smaller sample lies within a larger one."""
-    chosen = set(sorted(map(id_of, dialogs), key=lambda id_: stream_seed(0, "sample", id_))[:count])
+    """The same for every model, a smaller sample lies within a larger one, and a twin comes with its original."""
+    chosen = set(sorted(set(map(id_of, dialogs)), key=lambda id_: stream_seed(0, "sample", id_))[:count])
     return [dialog for dialog in dialogs if id_of(dialog) in chosen]
 
 

@@ -90,7 +90,7 @@ def train(
     type=click.Choice(get_args(predictions.PredictionKind)),
     multiple=True,
     default=("state", "response"),
-    help="May repeat. state covers disambiguation, candidates, coref and dst.",
+    help="May repeat. state covers disambiguation, candidates, coref, dst and pairs.",
 )
 @click.option("--candidates", "candidates_file", type=PATH, help="For retrieval: the split's retrieval candidates.")
 @click.option("--dialogs", "count", type=click.IntRange(1), metavar="N", help="Predict for a fixed sample of dialogs.")
@@ -136,10 +136,11 @@ def predict(
             write_json(draft / f"{name}.json", {"dialogue_data": entries} if name == "dst" else entries)
     click.echo(f"Predicted for {len(dialogs):,} dialogs. Next:")
     sampled = " --predicted-only" if count else ""
+    state_tasks = ("coref", "dst", *(["pairs"] if any(dialog.twin_of is not None for dialog in dialogs) else []))
     for name in files:
         path = out / f"{name}.json"
         gold = candidates_file if name == "retrieval" else dialog_file
-        for task in ("coref", "dst") if name == "dst" else (name,):
+        for task in state_tasks if name == "dst" else (name,):
             click.echo(f"  scenetalk score {task} --gold {gold} --predictions {path}{sampled}")
 
 

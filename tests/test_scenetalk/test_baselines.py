@@ -5,10 +5,12 @@ import os
 import random
 from dataclasses import replace
 from importlib.util import find_spec
+from statistics import fmean
 
 import pytest
 from PIL import Image
 
+import scenetalk
 from ontology.records import InputError
 from scenetalk.baselines import folders, predictions, trees
 from scenetalk.baselines.dialogs import Frame, read_dialogs
@@ -112,6 +114,37 @@ def test_cheap_baselines_rank_as_expected_on_unseen_dialogs(run, export, tmp_pat
     assert text["dst"]["act_f1"] > majority["dst"]["act_f1"] + 0.2
     assert text["dst"]["slot_f1"] > majority["dst"]["slot_f1"] + 0.2
     assert text["retrieval"]["mrr"] > majority["retrieval"]["mrr"] + 0.1
+
+
+def test_text_only_follows_wishes_and_answers_to_what_matters(run, export, tmp_path):
+    train = export / FILE.format("train")
+    run("baseline", "train", "text-only", train, tmp_path)
+    model, wishes, answered = loaded(tmp_path), [], []
+    for dialog in read_dialogs(train):
+        states, replies = model.states(dialog, Scenes(None)), model.responses(dialog, Scenes(None))
+        for number, (turn, state) in enumerate(zip(dialog.turns, states, strict=True)):
+            if "wish" in turn.state.slots:
+                wishes.append(state.slots.get("wish") == turn.state.slots["wish"])
+            if number and dialog.turns[number - 1].plan.act == "REQUEST:REFINE":
+                answered.append((state.act, state.slots) == (turn.state.act, turn.state.slots))
+                assert "?" in replies[number - 1]
+    assert fmean(wishes) > 0.7
+    assert fmean(answered) > 0.5
+
+
+def test_text_only_gets_no_pair_of_twins(run, tmp_path):
+    scene = {"cameras": 2, "width": 480, "height": 270}
+    settings = {"domains": ["fashion"], "scenes": 1, "dialogs": 40, "twins": 0.25, "images": False, "scene": scene}
+    run("export", scenetalk.generate(tmp_path / "corpus", **settings).path, tmp_path / "out", "--format", "simmc2.1")
+    gold = tmp_path / "out" / FILE.format("train")
+    run("baseline", "train", "text-only", gold, tmp_path / "model")  # not even with the answers to learn from
+    printed = run("baseline", "predict", tmp_path / "model", gold, tmp_path / "answers", "--dialogs", 30).stdout
+    (command,) = (line.split()[1:] for line in printed.splitlines() if "score pairs" in line)
+    assert json.loads(run(*command, "--json").stdout)["pair_accuracy"] == 0
+    assert scores(run, "pairs", gold, gold)["pair_accuracy"] == 1
+    dialogs = read_dialogs(gold)
+    sampled = {dialog.id for dialog in predictions.sample(dialogs, 30)}
+    assert all((twin.id in sampled) == (twin.twin_of in sampled) for twin in dialogs if twin.twin_of is not None)
 
 
 @pytest.mark.parametrize("name", NEURAL)

@@ -37,6 +37,7 @@ class SimmcTurn(Foreign):
 class SimmcDialog(Foreign):
     dialogue: tuple[SimmcTurn, ...] = Field(min_length=1)
     dialogue_idx: int
+    twin_of: int | None = None
     domain: str
     scene_ids: dict[int, str]
 

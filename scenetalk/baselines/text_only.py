@@ -26,6 +26,7 @@ LAYOUT = "layout.json"
 WEIGHTS = "weights.npy"
 EPOCHS = 5
 MARGIN = 20  # about the change that one update makes to a score
+HEAD_START = 80  # the first score of a slot value whose words are all said
 MAX_FEATURES = 30_000
 MAX_CLASSES = 200  # of one label; a slot such as a price has a long tail of values that are seen once
 SLOT = "slot "
@@ -36,6 +37,7 @@ class Layout(Record):
 
     features: dict[str, int]
     classes: dict[str, list[str]]  # as JSON
+    slotless_acts: tuple[str, ...] = ()  # their colours and nouns point at objects, so slots are not learned from them
 
     def columns(self) -> dict[str, slice]:
         ends = np.cumsum([0, *map(len, self.classes.values())]).tolist()
@@ -62,6 +64,8 @@ class TextOnly:
                 for label, classes in self.layout.classes.items()
             }
             slots = {label.removeprefix(SLOT): best[label] for label in best if label.startswith(SLOT) and best[label]}
+            if best["act"] in self.layout.slotless_acts:
+                slots = {}
             if best["act"] == Intent.INFORM_REFINE:
                 slots = search | slots
             if best["act"] in (Intent.REQUEST_GET, Intent.INFORM_REFINE):
@@ -86,9 +90,9 @@ class TextOnly:
 def train(dialogs: Sequence[Dialog], folder: Path, seed: int) -> None:
     features = [each for dialog in dialogs for each in _features(dialog)]
     labels = [each for dialog in dialogs for each in _labels(dialog)]
-    for slot in sorted({label for each in labels for label in each if label.startswith(SLOT)}):
-        for each in labels:
-            each.setdefault(slot, "null")
+    slots = {label for each in labels for label in each if label.startswith(SLOT)}
+    slotted_acts = {each["act"] for each in labels if slots & each.keys()}
+    labels = [dict.fromkeys(sorted(slots), "null") | each if each["act"] in slotted_acts else each for each in labels]
     common = Counter(feature for each in features for feature in each).most_common(MAX_FEATURES)
     layout = Layout(
         features={feature: row for row, (feature, _) in enumerate(common)},
@@ -96,6 +100,7 @@ def train(dialogs: Sequence[Dialog], folder: Path, seed: int) -> None:
             label: [name for name, _ in Counter(e[label] for e in labels if label in e).most_common(MAX_CLASSES)]
             for label in sorted({label for each in labels for label in each})
         },
+        slotless_acts=tuple(map(orjson.loads, sorted({each["act"] for each in labels} - slotted_acts))),
     )
     with atomic_open(folder / WEIGHTS) as file:
         np.save(file, _perceptron(layout, features, labels, seed))
@@ -112,6 +117,10 @@ def _perceptron(
     columns = layout.columns()
     numbers = {label: {name: n for n, name in enumerate(names)} for label, names in layout.classes.items()}
     weights = np.zeros((len(layout.features), sum(map(len, numbers.values()))), np.float32)
+    for label in filter(lambda label: label.startswith(SLOT), numbers):
+        for name, number in numbers[label].items():  # a value starts out tied to its own words
+            if own := layout.rows(words_of(name)):
+                weights[own, columns[label].start + number] = HEAD_START / len(words_of(name))
     average = weights.copy()
     rows = [np.array(layout.rows(each)) for each in features]
     order = [n for epoch in range(EPOCHS) for n in stream(seed, "epoch", epoch).sample(range(len(rows)), len(rows))]

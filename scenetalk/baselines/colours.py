@@ -23,7 +23,7 @@ def colours_in(image: Image.Image, left: int, top: int, width: int, height: int)
     central = np.exp(-2 * np.add.outer(offsets**2, offsets**2)).ravel() * inside
     middle = np.average(bins, axis=0, weights=central)
     distinct = np.maximum(bins[inside].mean(axis=0) - bins[~inside].mean(axis=0), 0)
-    return np.sqrt(np.concatenate([middle, distinct / (distinct.sum() + 0.05)]), dtype=np.float32)
+    return np.array(np.sqrt(np.concatenate([middle, distinct / (distinct.sum() + 0.05)])), np.float32)
 
 
 def _binned(crop: Image.Image) -> NDArray[np.float64]:
@@ -36,4 +36,4 @@ def _binned(crop: Image.Image) -> NDArray[np.float64]:
         for amount, levels in ((saturation, SATURATIONS), (value, VALUES))
     )
     tints = np.hstack([saturations[:, :1], (saturations[:, 1:, None] * hues[:, None]).reshape(len(hue), -1)])
-    return (tints[:, :, None] * values[:, None]).reshape(len(hue), BINS)
+    return np.reshape(tints[:, :, None] * values[:, None], (len(hue), BINS))

@@ -85,7 +85,7 @@ class Seeing:
         unclear, known = torch.tensor([(bool(x.ambiguous), x.ambiguous is not None) for x in labels]).float().T
         return (
             pointing / len(examples)
-            + cross_entropy(guess.count, torch.tensor(counts, device=device()))
+            + cross_entropy(guess.how_many, torch.tensor(counts, device=device()))
             + binary_cross_entropy_with_logits(guess.ambiguous, unclear.to(device()), known.to(device()))
         )
 
@@ -176,7 +176,7 @@ def _targets(example: Example) -> list[list[int]]:
 def _pointed(state: Frame, guess: Guess, ids: list[int]) -> Frame:
     """Each mention takes its likeliest free object. If one is ambiguous, it is the least sure of them."""
     free, chances = guess.objects[:, : len(ids)].clone(), []
-    for mention in range(min(int(guess.count.argmax()), len(ids))):
+    for mention in range(min(int(guess.how_many.argmax()), len(ids))):
         chances.append(free[mention].softmax(dim=0))
         free[:, chances[-1].argmax()] = RULED_OUT
     candidates: tuple[int, ...] = ()

@@ -30,7 +30,7 @@ class Guess(NamedTuple):
     """Logits."""
 
     objects: Tensor  # utterance, mention, object
-    count: Tensor  # utterance, number of mentions
+    how_many: Tensor  # utterance, number of mentions
     ambiguous: Tensor  # utterance
 
 

@@ -17,13 +17,15 @@ from ontology.dialog import Dialog, SlotValue, Utterance, span_of
 from ontology.domain import Domain
 from ontology.matching import last_word, word_values
 from ontology.streams import stream
-from paraphrase_ui.checker import Checker
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.simmc.catalog import read_catalogs
+from simulator.dialog.replay import Moment, replay
+from simulator.language import language_of
 from simulator.language.english.reading.cues import Reading
 from simulator.language.english.reading.lexicon import Lexicon
 from simulator.language.english.reading.values import find_value
-from simulator.language.english.rewording.comparison import NEAR_COPY
+from simulator.language.english.rewording.comparison import OWN_WORDS
+from simulator.reference.resolver import resolve
 
 FLIPS = (("left", "right"), ("under", "over"), ("less", "more"), ("most", "least"))
 NEGATIONS = (
@@ -88,22 +90,32 @@ def _put(text: str, span: tuple[int, int], words: str) -> str:
     return text[: span[0]] + words + text[span[1] :]
 
 
-def _look_words(said: Utterance, domain: Domain) -> Iterator[tuple[str, str, tuple[int, int]]]:
-    """The slot, value and span of each word of a look."""
+def _look_words(moment: Moment) -> Iterator[tuple[str, str, tuple[int, int], bool]]:
+    """The slot, value and span of each word of a look, and whether other objects would fit without it."""
+    said, domain = moment.utterance, moment.domain
     for mention in said.mentions:
         start, end = span_of(mention)
         for name, value in mention.description.look:
             slot = domain.slots[name]
             words = sorted((*slot.plurals_for(value), *slot.words_for(value)), key=len, reverse=True)
             if found := re.compile(rf"\b({'|'.join(map(re.escape, words))})\b").search(said.text, start, end):
-                yield name, value, found.span()
+                rest = tuple(part for part in mention.description.look if part != (name, value))
+                among = None if mention.role == "anchor" else moment.among
+                fits = resolve(mention.description.model_copy(update={"look": rest}), moment.ground, among)
+                wider = bool(fits and fits > {*mention.objects, *mention.candidates})
+                yield name, value, found.span(), wider and name != domain.noun
 
 
-def value_corruptions(said: Utterance, domain: Domain, rng: random.Random) -> Iterator[tuple[str, str]]:
-    text = said.text
-    worded = [(v.slot, v.value, span_of(v)) for v in said.values if not isinstance(v.value, float)]
-    worded += _look_words(said, domain)
-    for name, value, span in worded:
+def _is_news(value: SlotValue, moment: Moment) -> bool:
+    """A fact, or a wish that the shopper has not told before. Only these must be said."""
+    told = any((one.slot, one.value) == (value.slot, value.value) for one in moment.former)
+    return bool(value.objects) or (moment.speaker == "user" and not told)
+
+
+def value_corruptions(moment: Moment, rng: random.Random) -> Iterator[tuple[str, str]]:
+    said, domain, text = moment.utterance, moment.domain, moment.utterance.text
+    worded = [(v.slot, v.value, span_of(v), _is_news(v, moment)) for v in said.values if not isinstance(v.value, float)]
+    for name, value, span, is_needed in (*worded, *_look_words(moment)):
         slot = domain.slots[name]
         # "Dark blue" for "blue" keeps the value, and may be true.
         others = [v for v in values_of(domain, name) if v != value and not (slot.shades and last_word(v) == value)]
@@ -113,11 +125,8 @@ def value_corruptions(said: Utterance, domain: Domain, rng: random.Random) -> It
                 "value swapped",
                 _put(text, span, slot.grades[other].words[0] if slot.grades else slot.words_for(other)[0]),
             )
-        twice = sum((name, value) == other[:2] for other in worded) > 1
-        yield (
-            "value dropped where it is said twice" if twice else "value dropped",
-            _put(text, span, "one" if name == domain.noun else ""),
-        )
+        if is_needed and text.count(text[slice(*span)]) == 1:
+            yield "needed value dropped", _put(text, span, "one" if name == domain.noun else "")
     for value in said.values:
         span = span_of(value)
         words = text[slice(*span)]
@@ -125,7 +134,8 @@ def value_corruptions(said: Utterance, domain: Domain, rng: random.Random) -> It
             slot = domain.slots[value.slot]
             changed = slot.amount(round(value.value + rng.choice((0.1, 1, 10, value.value)), 2))
             yield "number changed", _put(text, span, words.replace(slot.amount(value.value), changed))
-            yield "value dropped", _put(text, span, "")
+            if _is_news(value, moment):
+                yield "needed value dropped", _put(text, span, "")
             if value.operator != "is":
                 yield "bound flipped", _put(text, span, _flipped(words, FLIPS[1:]))
         for other in said.values:
@@ -206,22 +216,23 @@ def turn_corruptions(turn, following, speaker: str, domain: Domain, rng: random.
 
 
 def measure_corruptions(corpus: Corpus, dialogs: Iterable[Dialog], misses: list[str]) -> dict[str, tuple[int, int]]:
-    """A corrupted line is a near copy too. That complaint does not count as catching it."""
+    """Of the rules alone. A corrupted line is a near copy too, and that complaint does not count as catching it."""
     results: dict[str, list[bool]] = defaultdict(list)
     for dialog in dialogs:
         domain, views = corpus.domains[dialog.domain], {id_: corpus.view(id_) for id_ in dialog.views}
-        checker, rng = Checker(dialog, views, domain), stream(0, "corruption", dialog.id)
+        moments, rng = replay(dialog, views, domain), stream(0, "corruption", dialog.id)
         items = {seen.id: domain.items[seen.item] for view in views.values() for seen in view.objects}
-        for index, (turn, following) in enumerate(zip(dialog.turns, (*dialog.turns[1:], None), strict=True)):
+        for turn, following in zip(dialog.turns, (*dialog.turns[1:], None), strict=True):
             for speaker in ("user", "assistant"):
-                said = getattr(turn, speaker)
+                said, moment = getattr(turn, speaker), next(moments)
                 corruptions = (
-                    *value_corruptions(said, domain, rng),
+                    *value_corruptions(moment, rng),
                     *mention_corruptions(said, items, domain, rng),
                     *turn_corruptions(turn, following, speaker, domain, rng),
                 )
                 for kind, text in (("uncorrupted, and passed", said.text), *corruptions):
-                    faulted = bool(set(checker.check(index, speaker, text).problems) - {NEAR_COPY})
+                    checklist = language_of(domain).compare(moment, text).checklist
+                    faulted = any(faults for label, faults in checklist if label != OWN_WORDS)
                     right = faulted != kind.startswith("uncorrupted")
                     results[kind].append(right)
                     if not right:

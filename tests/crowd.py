@@ -20,16 +20,6 @@ from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.collected.paraphrases import open_store
 from scenetalk.corpus.collected.study import materials_of, study_folder
 
-FRAMES = (
-    "Okay, here goes: can we talk about {}?",
-    "Right then, into the cart with {}, and that settles matters.",
-    "Help me weigh things up and compare {}, if you would be so kind.",
-    "Maybe you can dig up something similar, going by {}?",
-    "Bear with me here: which do you mean, {}?",
-    "Bad luck, I came up with nothing for your wish {}.",
-    "Good and bad news: we have some {}, but they are hard to point out from here.",
-)
-
 
 class Server:
     def __init__(self, corpus, *options, port=0, group="paraphrase"):
@@ -83,14 +73,15 @@ def reworded(material):
 
 
 def drafts(utterance):
-    """The labelled words in other frames; failing those, the utterance with other words worked in."""
-    spans = sorted({label.span for label in utterance.labels})
-    outer = [span for span in spans if not any(o != span and o[0] <= span[0] and span[1] <= o[1] for o in spans)]
-    for frame in FRAMES:
-        yield " ".join(frame.format(", ".join(utterance.text[slice(*span)] for span in outer)).split())
-    for space in re.finditer(" ", utterance.text):
-        before, after = utterance.text[: space.start()], utterance.text[space.end() :]
-        yield f"Okay, bear with me while I think aloud for a moment. {before} frankly speaking {after}"
+    """The utterance with other words worked in: between its sentences or beside a label if possible."""
+    text, spans = utterance.text, [label.span for label in utterance.labels]
+    spaces = [found.start() for found in re.finditer(" ", text)]
+    spaces.sort(key=lambda at: (text[at - 1] not in ".?!,:", any(start < at < end for start, end in spans)))
+    for opening in ("Okay, bear with me.", "Goodness, what a busy afternoon this has turned into."):
+        for at in spaces:
+            aside = "Honestly," if text[at - 1] in ".?!" else "honestly," if text[at - 1] in ",:" else "actually"
+            yield f"{opening} {text[:at]} {aside}{text[at:]}"
+        yield f"{opening} {text}"
 
 
 def right_reading(material, number):

@@ -6,9 +6,13 @@ from ontology.dialog import Dialog, Speaker, Utterance
 from ontology.domain import Domain
 from ontology.records import Record
 from ontology.view import View
+from paraphrase_ui.checker.deeds import DEEDS, deed_of
+from paraphrase_ui.checker.judge import load_judge
 from paraphrase_ui.text.characters import has_invisible_characters
 from simulator import replay
-from simulator.language import language_of
+from simulator.language import Comparison, language_of
+
+__all__ = ["CHECKER_VERSION", "Checker", "Kept", "Verdict", "load_judge"]
 
 CHECKER_VERSION = 2  # raise it whenever a line could get another verdict; release 0.1.0 had 1
 LONGEST_TEXT = 500  # characters, or twice the original if that is more
@@ -40,15 +44,25 @@ class Checker:
     def check(self, turn: int, speaker: Speaker, text: str) -> Verdict:
         moment = self._moments[2 * turn + (speaker == "assistant")]
         refusal = _refusal(text, moment.utterance)
-        checklist, utterance = self._language.compare(moment, "" if refusal else text)
-        faults = (fault for _, own in checklist for fault in own)
+        compared = self._language.compare(moment, "" if refusal else text)
+        faults = (fault for _, own in compared.checklist for fault in own)
         problems = (refusal,) if refusal else tuple(dict.fromkeys(faults))
+        # The judge is slow and names no word to mend, so it reads only what the rules pass.
+        problems = problems or _judged(compared, deed_of(moment.turn, speaker))
+        kept = (Kept(label=label, ok=not (refusal or own)) for label, own in compared.checklist)
         return Verdict(
             accepted=not problems,
             problems=problems,
-            kept=tuple(Kept(label=label, ok=not (refusal or own)) for label, own in checklist),
-            utterance=utterance.model_copy(update={"text": text}),
+            kept=(*kept, Kept(label="Makes sense", ok=not problems)),
+            utterance=compared.utterance.model_copy(update={"text": text}),
         )
+
+
+def _judged(compared: Comparison, deed: str) -> tuple[str, ...]:
+    scores = load_judge().scores(compared.mended_text, deed, wary=compared.doubtful)
+    if scores.sense <= 0:
+        return ("This does not read as something that a person would say: check its words and their order.",)
+    return () if scores.deed > 0 else (f"This seems to say something else. {DEEDS[deed].advice}",)
 
 
 def _refusal(text: str, original: Utterance) -> str:

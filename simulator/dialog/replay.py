@@ -5,7 +5,7 @@ from copy import copy
 from typing import NamedTuple
 
 from ontology.acts import Intent
-from ontology.dialog import Dialog, Mention, SlotValue, Speaker, Turn, Utterance
+from ontology.dialog import Dialog, Mention, Objection, SlotValue, Speaker, Turn, Utterance
 from ontology.domain import Domain
 from ontology.flow import Move, Purpose, Reference
 from ontology.slots import Constraint
@@ -27,6 +27,7 @@ class Moment(NamedTuple):
     among: Ids | None  # the few objects that its mentions choose among
     former: tuple[Constraint, ...]  # the search before this turn
     told: tuple[SlotValue, ...]  # every value said before it
+    objection: Objection | None = None  # with which the shopper's line starts
 
     @property
     def domain(self) -> Domain:
@@ -50,7 +51,8 @@ def replay(dialog: Dialog, views: Mapping[str, View], domain: Domain) -> Iterato
     for turn in dialog.turns:
         if perceived[turn.view] is not ground.in_view:
             ground.move_to(perceived[turn.view])
-        yield Moment(turn, "user", turn.user, copy(ground), candidates, former, told)
+        objection = None if exchanges else dialog.goals[turn.goal].objection
+        yield Moment(turn, "user", turn.user, copy(ground), candidates, former, told, objection)
         told += turn.user.values
         exchanges.append((_move(turn.user), _move(turn.assistant)))
         exchanges[0][0].purpose = Purpose.CORRECTION if dialog.goals[turn.goal].corrects else None

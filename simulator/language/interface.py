@@ -17,6 +17,8 @@ from simulator.language.grammar import Expander, WeightedGrammar
 class Comparison(NamedTuple):
     checklist: list[tuple[str, list[str]]]  # each thing that a rewording must keep, and its faults in that
     utterance: Utterance  # the new text with the old labels; each span is found again, or is None
+    mended_text: str  # without its slips of spelling
+    doubtful: bool  # it has none of the usual words for its purpose
 
 
 class Claims(Protocol):

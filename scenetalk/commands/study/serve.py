@@ -11,8 +11,9 @@ import click
 from waitress.server import create_server
 
 from ontology.records import InputError
+from paraphrase_ui.checker import load_judge
 from paraphrase_ui.site import MOST_REQUEST_BYTES, Site, create_app, default_files, read_content
-from paraphrase_ui.study import ROUND_NAMES, Job
+from paraphrase_ui.study import REWORDING, ROUND_NAMES, Job
 from scenetalk.commands import options
 from scenetalk.corpus.building.summary import counted
 from scenetalk.corpus.collected.study import (
@@ -51,6 +52,8 @@ def _serve(job: Job, corpus_path: Path, host: str, port: int, public_url: str | 
         if not (pages / name).exists():
             atomic_write(pages / name, text.encode())
     content = read_content(pages, job)
+    if job is REWORDING:
+        load_judge()  # now, and not while a worker waits
 
     with _listen(host, port) as listener, (open_rehearsal if dry_run else open_study)(corpus, job) as work:
         if work.ledger.plan is None:

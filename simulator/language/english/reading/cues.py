@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from ontology.dialog import Span, Utterance
 from simulator.language.english.reading.lexicon import Lexicon, Sense
 from simulator.language.english.reading.numbers import Amount, amount_at
-from simulator.language.english.reading.words import ENGLISH, SIGNS, WORDS, PhraseSet, Words, tokens_of
+from simulator.language.english.reading.spelling import mended
+from simulator.language.english.reading.words import ENGLISH, SIGNS, WORDS, PhraseSet, Words, tokens_of, words_of
 
 SENTENCE_ENDS = frozenset(".?!;")
 CLAUSE_ENDS = SENTENCE_ENDS | frozenset(",:()") | WORDS["conjunctions"]
@@ -30,11 +31,13 @@ class Cue:
 
 
 class Reading:
-    """The kinds of fixture that `original` mentions win where a product has the same name."""
+    """With an `original`, slips are mended, and the kinds of fixture that it mentions win over products so named."""
 
     def __init__(self, text: str, lexicon: Lexicon, original: Utterance | None = None) -> None:
         self.text, self.lexicon = text, lexicon
         self.tokens = tokens_of(text)
+        if original:
+            self._mend(set(words_of(original.text)))
         self.words: Words = tuple(token.word for token in self.tokens)
         self.cues = list(self._scan())
         self._find_bounds()
@@ -51,8 +54,18 @@ class Reading:
     def span(self, start: int, end: int) -> Span:
         return self.tokens[start].start, self.tokens[end - 1].end
 
-    def quote(self, cue: Cue) -> str:
-        return f"“{self.text[slice(*self.span(cue.start, cue.end))]}”"
+    def mended_text(self) -> str:
+        """With "teh", "ill" and "pls" spelled out."""
+        text = self.text
+        for (start, end), tokens in groupby(reversed(self.tokens), lambda token: (token.start, token.end)):
+            meant = " ".join(reversed([token.word for token in tokens])).replace(" 's", "'s")
+            if text[start:end].isalpha() and text[start:end].lower() != meant:
+                text = text[:start] + (meant.capitalize() if text[start].isupper() else meant) + text[end:]
+        return text
+
+    def quote(self, words: Cue | range) -> str:
+        end = words.stop if isinstance(words, range) else words.end
+        return f"“{self.text[slice(*self.span(words.start, end))]}”"
 
     def signs(self, name: str) -> list[range]:
         return SIGNS[name].places(self.words)
@@ -62,6 +75,14 @@ class Reading:
 
     def is_noun(self, cue: Cue) -> bool:
         return any(sense.kind == "value" and sense.slot == self.lexicon.domain.noun for sense in cue.senses)
+
+    def _mend(self, expected: set[str]) -> None:
+        meant = [mended(token.word, expected, self.lexicon.vocabulary) for token in self.tokens]
+        self.tokens = [
+            token._replace(word=word)
+            for token, whole in zip(self.tokens, meant, strict=True)
+            for word in ENGLISH.spellings.get(whole, whole).split()
+        ]
 
     def _numbered(self, ends: frozenset[str]) -> list[int]:
         numbers, number = [], 0
@@ -164,7 +185,7 @@ class Reading:
         """A fixture's name is a place if that is expected, or if it follows a preposition and is no product's."""
         for cue in self.of_kind("place"):
             places = tuple(sense for sense in cue.senses if sense.kind == "place")
-            start, noun = self._preposition_before(cue), self.is_noun(cue)
+            start, noun = self._preposition_before(cue), self.is_noun(cue) or cue.sense("thing")
             is_expected, led = any(place.meaning in expected for place in places), start is not None
             if (is_expected and led) if noun else (is_expected or led):
                 cue.senses, cue.everyday = places, cue.everyday or not led
@@ -204,5 +225,5 @@ class Reading:
         between = self.words[cue.end : following.start]
         determined = bool(between) and between[0] in WORDS["definite"] | WORDS["indefinite"]
         if self.words[cue.start : cue.end] in (("by",), ("over",), ("near",), ("close", "to")):
-            return determined and following.sense("value", "head", "end", "rank") is not None
+            return determined and following.sense("value", "head", "thing", "end", "rank") is not None
         return not CLAUSE_ENDS.intersection(between)

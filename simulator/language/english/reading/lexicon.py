@@ -7,11 +7,11 @@ from typing import NamedTuple
 from ontology.domain import Domain, Synonyms
 from ontology.matching import word_values
 from ontology.slots import Slot, regular_plural
-from simulator.language.english.reading.words import ENGLISH, Words, phrases_in, words_of
+from simulator.language.english.reading.words import ENGLISH, SIGNS, WORDS, WORLD, Words, phrases_in, words_of
 
 
 class Sense(NamedTuple):
-    """A `value` or `grade` of a slot, a slot's `name`, a `place`, or one of the kinds in words.toml."""
+    """A `value` or `grade` of a slot, a slot's `name`, a `place`, a `thing` not sold here, or a kind in words.toml."""
 
     kind: str
     meaning: str
@@ -34,7 +34,29 @@ class Lexicon:
             self._add(Sense("name", name, name), *map(words_of, called))
             for phrase, value in self._meanings(name, slot, synonyms).items():
                 self._add(Sense("grade" if slot.kind == "number" else "value", value, name), phrase)
+        self._add_the_world()
         self.longest = max(map(len, self.senses))
+        lists = (*self.senses, *WORDS.values(), *(signs.vocabulary() for signs in SIGNS.values()))
+        self.vocabulary = {word for words in lists for word in words} | {*WORLD.words["units"].split()}
+
+    def _add_the_world(self) -> None:
+        """Colors, things and so on that the domain has no word for."""
+        own = set(self.senses)
+        for name in self.domain.slots:
+            for word in WORLD.values.get(self.domain.phrases_name(name), "").split():
+                if words_of(word) not in own:
+                    self._add(Sense("value", word, name), words_of(word))
+        # "Table" may also be short for a coffee table.
+        heads = {
+            words[-1] for words in own - self.plurals if words[1:] and self.senses[words][0].slot == self.domain.noun
+        }
+        for word in WORLD.words["things"].split():
+            for phrase in (words_of(word), words_of(regular_plural(word))):
+                if phrase not in own or (word in heads and self.senses[phrase][0].kind == "place"):
+                    self._add(Sense("thing", word), phrase)
+                    if phrase != words_of(word) or word.endswith("s"):
+                        self.plurals.add(phrase)
+        self.everyday |= {(word,) for word in WORLD.words["everyday"].split()} - own
 
     def synonyms(self, slot: str) -> Synonyms:
         return self.domain.grammar.synonyms.get(self.domain.phrases_name(slot), Synonyms())

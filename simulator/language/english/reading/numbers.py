@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ontology.spreadsheets.quantities import Unit, is_currency, known_unit
-from simulator.language.english.reading.words import Words
+from simulator.language.english.reading.words import WORLD, Words
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -15,7 +15,9 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 SMALL = {word: number for number, word in enumerate(_SMALL.split())}
 TENS = {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
 THOUSANDS = {"thousand": 1000, "grand": 1000, "k": 1000, "million": 10**6}
-SPOKEN_UNITS = {"dollar": "$", "buck": "$", "bucks": "$", "quid": "£"}
+SPOKEN_UNITS = {"dollar": "$", "buck": "$", "bucks": "$", "quid": "£", "sterling": "£"}
+ODD_UNITS = {word: Unit(word, word, Decimal(1)) for word in (*WORLD.words["units"].split(), "pound", "pounds")}
+ODD_UNITS |= dict.fromkeys(("cent", "cents", "¢"), Unit("cents", "money in $", Decimal("0.01")))
 _DIGITS = re.compile(r"[0-9][0-9,]{0,20}(?:\.[0-9]{1,10})?")
 
 
@@ -34,7 +36,9 @@ def amount_at(words: Words, start: int) -> Amount | None:
     unit = _unit(words[start]) if signed else None
     after = _word(words, end)
     # "in" is far more often a preposition than inches.
-    if after != "in" and (named := _unit(after)) and (unit is None or named == unit):
+    named = _unit(after) if after != "in" else None
+    # "$20 euros" are euros, and "$20 M" is a price and a size.
+    if named and (unit is None or named.measure.startswith("money") or after in ODD_UNITS):
         unit, end = named, end + 1
         cents = _below_hundred(words, end + (_word(words, end) == "and")) if is_currency(unit.name) else None
         if cents and _word(words, cents[1]) == "cents":
@@ -53,6 +57,8 @@ def _word(words: Words, place: int) -> str:
 def _unit(word: str) -> Unit | None:
     if not word.strip("."):
         return None
+    if word in ODD_UNITS:
+        return ODD_UNITS[word]
     return known_unit(SPOKEN_UNITS.get(word, word)) or (Unit(word, word, Decimal(1)) if is_currency(word) else None)
 
 

@@ -8,7 +8,9 @@ from simulator.language.english.reading.words import WORDS
 MODIFIERS = ("value", "grade", "number", "side", "end", "rank", "count", "vague", "history", "place", "pose")
 DETERMINERS = WORDS["definite"] | WORDS["indefinite"] | WORDS["owned"]
 DEMONSTRATIVES = {"that": False, "this": False, "those": True, "these": True}  # whether each is plural
+OPENERS = DETERMINERS | WORDS["function"] | {"it", "they"}
 MOST_UNKNOWN_WORDS = 3
+PLACINGS = ("side", "end")
 
 
 @dataclass(eq=False)
@@ -22,6 +24,7 @@ class Phrase:
     loose: list[Cue] = field(default_factory=list)  # what is said of it elsewhere
     unknown: list[str] = field(default_factory=list)  # other words before its head
     relation: Cue | None = None  # the "next to" that it follows
+    thing: Cue | None = None  # its noun, if that is none of the domain's
 
     @property
     def cues(self) -> list[Cue]:
@@ -37,7 +40,8 @@ class Phrase:
         return self.determiner in WORDS["owned"]
 
 
-def phrases_of(reading: Reading) -> list[Phrase]:
+def phrases_of(reading: Reading, fragments: bool = False) -> list[Phrase]:
+    """With `fragments`, bare words that open a clause are phrases too, as in "left or right?" or "red $20"."""
     phrases: list[Phrase] = []
     taken: set[int] = set()
 
@@ -52,6 +56,9 @@ def phrases_of(reading: Reading) -> list[Phrase]:
     for place, word in enumerate(reading.words):
         if word in WORDS["definite"] and place not in taken and place not in reading.cue_at:
             keep(_headless(reading, place, taken))
+    for cue in reading.cues if fragments else ():
+        if cue.start not in taken:
+            keep(_fragment(reading, cue, taken))
     if not phrases and (cues := reading.of_kind("value", "side", "end", "rank", "place")):
         keep(Phrase(cues[0].start, cues[0].end, None, loose=cues[:1]))  # a bare answer, such as "on the left"
     phrases.sort(key=lambda phrase: phrase.start)
@@ -72,19 +79,54 @@ def _headed(reading: Reading, cue: Cue) -> Phrase | None:
     if pronoun := cue.sense("pronoun"):
         return Phrase(cue.start, cue.end, pronoun.meaning == "several", pronoun=True)
     head, before = cue.sense("head"), reading.cue_at.get(cue.start - 1)
-    if reading.is_noun(cue):
+    if reading.is_noun(cue) or cue.sense("thing"):
         words = reading.words[cue.start : cue.end]
         plural = words in reading.lexicon.plurals or (None if words[-1].endswith("ves") else False)
-        phrase = Phrase(cue.start, cue.end, plural, tight=[cue])
+        phrase = Phrase(cue.start, cue.end, plural)
+        phrase.tight, phrase.thing = ([cue], None) if reading.is_noun(cue) else ([], cue)
     elif head and head.meaning == "some":
         return Phrase(cue.start, cue.end, None, determiner="some")
-    elif head and not (before and reading.is_noun(before) and not before.everyday):
-        phrase = Phrase(cue.start, cue.end, head.meaning == "several")
+    elif head and not (before and (reading.is_noun(before) or before.sense("thing")) and not before.everyday):
+        phrase = Phrase(cue.start, cue.end, head.meaning == "several", tight=[cue] if cue.sense("history") else [])
     else:
         return None
     _reach_back(reading, phrase)
-    bare = not phrase.determiner and len(phrase.tight) == 1
-    return None if cue.everyday and bare and not phrase.plural else phrase
+    bare = not phrase.determiner and len(phrase.tight) == (not phrase.thing)
+    if phrase.plural and _may_lack_an_apostrophe(reading, cue):
+        phrase.plural = None
+    return None if cue.everyday and bare and phrase.plural is False else phrase
+
+
+def _may_lack_an_apostrophe(reading: Reading, head: Cue) -> bool:
+    """As in "the red ones $20" and "lamps in your cart"."""
+    place, slots = head.end, reading.lexicon.domain.slots
+    while reading.word(place) in ("only", "just", "a", "an", "by", "from", "made", "of", "got", "now", "rated"):
+        place += 1
+    senses = reading.cue_at[place].senses if place in reading.cue_at else ()
+    return reading.word(head.start - 2) not in ("these", "those", "and") and any(
+        kind == "number" or meaning == "carted" or (kind == "value" and not slots[slot].visible)
+        for kind, meaning, slot in senses
+    )
+
+
+def _fragment(reading: Reading, first: Cue, taken: set[int]) -> Phrase | None:
+    def describes(cue: Cue | None) -> bool:
+        slots = reading.lexicon.domain.slots
+        looks = cue and any(sense.kind == "value" and slots[sense.slot].visible for sense in cue.senses)
+        return cue is not None and cue.start not in taken and bool(looks or cue.sense(*PLACINGS, "rank"))
+
+    opening = reading.clauses.index(reading.clauses[first.start])
+    greets = reading.words[first.start : first.end + 1] == ("right", ",") and reading.word(first.end + 1) in OPENERS
+    if not describes(first) or greets or taken.intersection(range(opening, first.start)):
+        return None
+    cues = [first]
+    while True:
+        end = cues[-1].end
+        joined = reading.word(end) in ("and", "/") and cues[-1].sense("value")
+        following = reading.cue_at.get(end + bool(joined))
+        if following is None or not describes(following) or (joined and not following.sense("value")):
+            return Phrase(first.start, end, None, tight=cues)
+        cues.append(following)
 
 
 def _reach_back(reading: Reading, phrase: Phrase) -> None:
@@ -138,9 +180,9 @@ def _can_precede(reading: Reading, cue: Cue) -> bool:
         return first not in WORDS["function"] and first not in WORDS["places"] and first != "before"
     if cue.sense("place", "side", "end", "vague"):
         return (first not in WORDS["places"] or cue.end - cue.start == 1) and (cue.everyday or not cue.sense("place"))
-    if reading.is_noun(cue):
+    if reading.is_noun(cue) or cue.sense("thing"):
         following = reading.cue_at.get(cue.end)
-        return following is not None and reading.is_noun(following)
+        return following is not None and (reading.is_noun(following) or bool(following.sense("thing")))
     if cue.sense("name") and not cue.sense("grade"):
         return cue.end - cue.start == 1 and not first.endswith("s") and reading.word(cue.end) not in DETERMINERS
     return bool(cue.sense(*MODIFIERS, "filler")) or first == "other"

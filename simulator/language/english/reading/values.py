@@ -52,7 +52,7 @@ def in_unit(cue: Cue, slot: str, domain: Domain) -> float | None:
     if cue.amount is None:
         return None
     given, unit = cue.amount.unit, domain.slots[slot].unit
-    if given is None or given.name == unit:
+    if given is None or given.name == unit or (given.name.startswith("pound") and unit in ("£", "lb")):
         return float(cue.amount.number)
     wanted = known_unit(unit)
     if wanted is None or wanted.measure != given.measure:

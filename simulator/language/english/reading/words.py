@@ -27,10 +27,17 @@ class WordLists(Record):
     everyday: dict[str, Words]
     bounds: dict[str, dict[str, Words]]
     signs: dict[str, Words]
+    verdicts: dict[str, dict[str, Words]]
+
+
+class WorldLists(Record):
+    values: dict[str, str]
+    words: dict[str, str]
 
 
 _FILE = Path(__file__).with_name("words.toml")
 ENGLISH = parse_record(WordLists, read_toml(_FILE), _FILE)
+WORLD = parse_record(WorldLists, read_toml(_FILE.with_name("world.toml")), _FILE.with_name("world.toml"))
 WORDS = ENGLISH.words
 
 
@@ -70,6 +77,9 @@ class PhraseSet:
         self._phrases = {words_of(phrase) for phrase in phrases_in(patterns)}
         self._lengths = sorted({len(phrase) for phrase in self._phrases}, reverse=True)
 
+    def vocabulary(self) -> set[str]:
+        return {word for phrase in self._phrases for word in phrase}
+
     def length_at(self, words: Words, start: int) -> int:
         """Of the longest phrase that starts there; 0 if none does."""
         return next(
@@ -87,8 +97,12 @@ SIGNS = {name: PhraseSet(patterns) for name, patterns in ENGLISH.signs.items()}
 
 
 def content_words(text: str) -> list[str]:
-    words = ("is" if token.word == "'s" else token.word for token in tokens_of(text))
-    return [word for word in words if word[0].isalnum() and word not in WORDS["fillers"]]
+    return content_of(words_of(text))
+
+
+def content_of(words: Words) -> list[str]:
+    spelled = ("is" if word == "'s" else word for word in words)
+    return [word for word in spelled if word[0].isalnum() and word not in WORDS["fillers"]]
 
 
 def has_question_word(text: str, kind: str) -> bool:

@@ -1,15 +1,17 @@
 """What a rewording says that the original did not, where that would change a label."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from ontology.acts import Intent
 from ontology.description import Description
+from ontology.dialog import SlotValue
 from ontology.matching import meets
-from ontology.slots import Constraint
+from ontology.slots import WISH, Constraint
 from simulator.language.english.reading.cues import Cue
 from simulator.language.english.reading.lexicon import Sense
 from simulator.language.english.reading.phrases import MODIFIERS, Phrase, count_of
-from simulator.language.english.reading.values import number_slots, says
+from simulator.language.english.reading.values import number_slots, says, says_number
 from simulator.language.english.reading.words import SIGNS, WORDS, words_of
 from simulator.language.english.rewording.details import fit_of, may_be_said_of, picks_the_same
 from simulator.language.english.rewording.mentions import Found, MentionFinder
@@ -36,10 +38,27 @@ class Additions:
         for phrase in self.phrases:
             if phrase.relation and phrase.relation not in self.used and self._relates_items(phrase):
                 yield (TELLS_APART if self.unclear else CHANGES_ITEM).format(self.reading.quote(phrase.relation))
+            if phrase.thing and self._is_another_thing(phrase):
+                yield NOT_SAID.format(self.reading.quote(phrase.thing))
         for found in self.finder.found:
             if found.mention.candidates:
                 details = (*self._unknown_details(found), *self._afterthoughts())
                 yield from (TELLS_APART.format(f"“{words}”") for words in details)
+
+    def _is_another_thing(self, phrase: Phrase) -> bool:
+        assert phrase.thing
+        repeated = any(sense in self.scenery for sense in phrase.thing.senses)
+        # "The bag" may be the cart, and "a fan" a person.
+        doubtful = phrase.thing.everyday and all(any(cue.sense("value") for cue in f.used) for f in self.finder.found)
+        return self.finder.is_foreign(phrase) and not (repeated or doubtful or self._is_at_home(phrase))
+
+    def _is_at_home(self, phrase: Phrase) -> bool:
+        """It is no part of the talk, as in "my desk", "to go with jeans" and "a lamp for the desk"."""
+        if phrase.owned or any(phrase in found.phrases for found in self.finder.found):
+            return phrase.owned
+        signs = self.reading.signs("home") + ([] if self.finder.found else self.reading.signs("home_alone"))
+        seeking = {sign.stop for sign in self.reading.signs("not_home")}
+        return self.moment.speaker == "user" and any(phrase.start == sign.stop not in seeking for sign in signs)
 
     def _relates_items(self, phrase: Phrase) -> bool:
         """Not so in "a rug for under my desk", or where a name comes first: "Acme is behind the red lamp"."""
@@ -51,14 +70,17 @@ class Additions:
         owners = self.finder.owners(cue)
         tight = phrase is not None and cue in phrase.tight
         if cue in self.used:
+            if self.unclear in owners and self._is_extreme(cue) and not owners[0].mention.description.end:
+                return TELLS_APART
             # "Dark blue" keeps "blue", and says more.
             exact = not owners or not cue.sense("value") or any(d.sense in cue.senses for f in owners for d in f.wanted)
             if exact or not any(cue in found.used for found in owners):
                 return ""
-        elif self._is_beside_the_point(cue, phrase if tight else None, bool(owners)):
+        elif self._is_beside_the_point(cue, phrase if tight else None, bool(owners)) or self._is_the_objection(cue):
             return ""
         if count_of(cue) and not (tight and owners):
-            return "" if tight or self.reading.words[cue.start].isalpha() else NOT_SAID
+            counts = self.reading.words[cue.start].isalpha() or count_of(cue) == len(self.moment.among or ())
+            return "" if tight or counts else NOT_SAID
         if not owners and self.unclear and self.finder.details_in(cue):
             owners = [self.unclear]
         if not owners:
@@ -66,10 +88,22 @@ class Additions:
         return next(filter(None, (self._owned_fault(cue, found, tight, len(owners)) for found in owners)), "")
 
     def _is_beside_the_point(self, cue: Cue, within: Phrase | None, describes: bool) -> bool:
-        if within.owned if within else cue.everyday:
+        if self._is_at_home(within) if within else cue.everyday or self.reading.word(cue.start - 1) in WORDS["owned"]:
             return True
         repeated = any(sense in self.scenery for sense in cue.senses if sense.kind in MODIFIERS)
         return repeated and not (within and describes)
+
+    def _is_the_objection(self, cue: Cue) -> bool:
+        """As in "too pricey", or "I don't wear wool" of what has been said to be wool."""
+        objection = self.moment.objection
+        if objection is None:
+            return False
+        slot, items = objection.missed.slot, self.moment.ground.appearance.items
+        theirs = (items[id_].attributes.get(slot) for id_ in objection.objects)
+        facts = [SlotValue(slot=slot, value=value, span=None) for value in theirs if value is not None]
+        too = self.reading.word(cue.start - 1) == "too" and any(sense.slot for sense in cue.senses)
+        graded = any(sense.slot == slot and (sense.kind == "grade" or too) for sense in cue.senses)
+        return graded or any(says(cue, fact, self.reading) for fact in facts)
 
     def _owned_fault(self, cue: Cue, found: Found, tight: bool, sharers: int) -> str:
         if count := count_of(cue):
@@ -83,6 +117,8 @@ class Additions:
             return "" if self._is_known_of(cue, found) else self._stray_fault(cue)
         if any(detail.sense in senses for detail in found.wanted) or self._is_action(cue, tight):
             return ""
+        if cue.sense("end") and not self._is_extreme(cue) and self._is_about_right(senses[0], found):
+            return ""
         if found.mention.candidates:
             return "" if any(self._fits_all(sense, found) for sense in senses) else TELLS_APART
         # "The right lamp for you"
@@ -91,20 +127,29 @@ class Additions:
 
     def _is_action(self, cue: Cue, tight: bool) -> bool:
         """In "I found the lamp" and "put the lamp in my cart", these words do not describe the lamp."""
-        history = cue.sense("history")
-        if history is None or tight:
+        if self.finder.is_no_detail(cue) or Sense("history", "carted") in cue.senses:
+            return self.finder.is_no_detail(cue)
+        if Sense("history", "other") in cue.senses:
+            return not (tight and self.unclear)
+        if tight or not cue.sense("history"):
             return False
-        intent = self.moment.utterance.intent
-        if history.meaning == "carted":
-            return intent in (Intent.REQUEST_ADD_TO_CART, Intent.CONFIRM_ADD_TO_CART)
         return self.moment.speaker == "assistant" or (
             self.unclear is None and not any(phrase.end == cue.start for phrase in self.phrases)
         )
 
+    def _is_extreme(self, cue: Cue) -> bool:
+        """Whether it picks one of a row, as "at the very back" does and "in the back" need not."""
+        words = self.reading.words[max(cue.start - 3, 0) : cue.end]
+        return bool(SIGNS["extreme"].places(words)) or any(word.endswith(("est", "most")) for word in words[-2:])
+
+    def _is_about_right(self, sense: Sense, found: Found) -> bool:
+        fit = fit_of(sense, self.moment.ground)
+        return bool(fit and not (found.mention.candidates or self._counts(found)) and found.meant <= fit.possible)
+
     def _fits_all(self, sense: Sense, found: Found) -> bool:
         fit = fit_of(sense, self.moment.ground)
         # Of two lamps on the left, "the one on the left" still picks one.
-        if fit is None or sense.kind == "side" or not found.meant <= fit.sure:
+        if fit is None or sense.kind in ("side", "end") or not found.meant <= fit.sure:
             return False
         return not self._counts(found) or self._resolves(sense, found)
 
@@ -175,7 +220,10 @@ class Additions:
         if not cue.sense("value", "grade", "number"):
             narrows = moment.speaker == "user" and not utterance.mentions and cue.sense("side") and not cue.everyday
             return NOT_SAID if narrows else ""
-        if self._is_aside(cue) or any(says(cue, wanted, reading) for wanted in moment.in_force):
+        searches = moment.speaker == "user" and moment.turn.call and moment.turn.call.name in ("search", "similar")
+        if not searches and all(sense.slot == WISH for sense in cue.senses):
+            return ""  # "I'll take it, for the winter"
+        if self._is_aside(cue) or self._is_a_gap(cue) or any(says(cue, wanted, reading) for wanted in moment.in_force):
             return ""
         asked = {name.slot for name in (*moment.turn.user.requested, *utterance.dropped)}
         if moment.speaker == "user" and any(sense.kind != "value" and sense.slot in asked for sense in cue.senses):
@@ -191,7 +239,19 @@ class Additions:
             return False
         if cue.amount.unit is None:
             return cue.amount.number == 1 or self.reading.word(cue.end) in WORDS["asides"]
-        return self.reading.word(cue.amount.end - 1) in WORDS["asides"] and not number_slots(cue, self.reading)
+        wholly = cue.amount.number == 100 and cue.amount.unit.name in ("%", "percent")
+        return wholly or (
+            self.reading.word(cue.amount.end - 1) in WORDS["asides"] and not number_slots(cue, self.reading)
+        )
+
+    def _is_a_gap(self, cue: Cue) -> bool:
+        """As in "$30 less": the difference of two figures that have been given."""
+        values = (*self.moment.utterance.values, *self.moment.in_force)
+        return any(
+            says_number(cue, one.slot, round(abs(one.value - other.value), 6), self.reading)
+            for one, other in combinations(values, 2)
+            if one.slot == other.slot and isinstance(one.value, float) and isinstance(other.value, float)
+        )
 
     def _is_given_up(self, cue: Cue) -> bool:
         """As in "blue instead of red", "forget about red"."""

@@ -2,18 +2,27 @@
 
 from collections.abc import Iterator
 
-from ontology.dialog import Mention, SlotName, SlotValue, Span, Utterance
+from ontology.acts import Intent
+from ontology.dialog import Conclusion, Mention, SlotName, SlotValue, Span, Utterance
 from simulator.dialog.replay import Moment
 from simulator.language.english.reading.cues import Cue, Reading
 from simulator.language.english.reading.lexicon import Lexicon, Sense
-from simulator.language.english.reading.phrases import phrases_of
+from simulator.language.english.reading.phrases import Phrase, phrases_of
+from simulator.language.english.reading.spelling import non_words
 from simulator.language.english.reading.values import Said, find_value
 from simulator.language.english.reading.words import WORDS
 from simulator.language.english.rewording.additions import Additions
+from simulator.language.english.rewording.conclusions import conclusions_in
 from simulator.language.english.rewording.copying import is_near_copy
 from simulator.language.english.rewording.facts import find_facts
 from simulator.language.english.rewording.mentions import MentionFinder
-from simulator.language.english.rewording.purpose import added_name_faults, find_name, purpose_faults
+from simulator.language.english.rewording.omissions import forgive_details, goes_without_saying
+from simulator.language.english.rewording.purpose import (
+    added_name_faults,
+    find_name,
+    lacks_the_usual_words,
+    purpose_faults,
+)
 from simulator.language.english.writing.agreement import listed
 from simulator.language.english.writing.glosses import instruction, purpose, value_words
 from simulator.language.interface import Comparison
@@ -25,22 +34,35 @@ NOTHING_ADDED = "Nothing added"
 
 def compare(moment: Moment, text: str, lexicon: Lexicon) -> Comparison:
     utterance = moment.utterance
-    found = _Comparison(moment, Reading(text, lexicon, utterance), Reading(utterance.text, lexicon, utterance))
-    return Comparison([(label, list(faults)) for label, faults in found.checklist()], found.relabelled(text))
+    reading, original = Reading(text, lexicon, utterance), Reading(utterance.text, lexicon, utterance)
+    doubtful, tries = lacks_the_usual_words(moment, reading, original), []
+    whole, terse = phrases_of(reading), phrases_of(reading, fragments=True)
+    for phrases in (whole, terse) if len(terse) > len(whole) or not whole[1:] else (whole,):
+        found = _Comparison(moment, reading, original, phrases)
+        checklist = [(label, list(faults)) for label, faults in found.checklist()]
+        tries.append(Comparison(checklist, found.relabelled(text), reading.mended_text(), doubtful))
+        if not any(faults for label, faults in checklist if label != OWN_WORDS):
+            break
+    return min(tries, key=lambda one: sum(len(faults) for _, faults in one.checklist))
 
 
 class _Comparison:
-    def __init__(self, moment: Moment, reading: Reading, original: Reading) -> None:
+    def __init__(self, moment: Moment, reading: Reading, original: Reading, phrases: list[Phrase]) -> None:
         self.moment, self.reading, self.original = moment, reading, original
         self.utterance = moment.utterance
-        self.phrases = phrases_of(reading)
+        self.phrases = phrases
         self.finder = MentionFinder(moment, reading, self.phrases)
+        forgive_details(self.finder)
         self.values = self._find_values()
         self.names = {
             name: find_name(name, reading, moment) for name in (*self.utterance.requested, *self.utterance.dropped)
         }
         self.used = {cue for found in self.finder.found for cue in found.used}
         self.used |= {cue for said in self.values for cue in said.cues} | set(filter(None, self.names.values()))
+        self.drawn = list(conclusions_in(self.finder))
+        self.used |= {
+            cue for one in self.drawn for place in one.words if (cue := reading.cue_at.get(place)) and not cue.amount
+        }
 
     def _find_values(self) -> list[Said]:
         found, reading = self.finder.found, self.reading
@@ -69,21 +91,38 @@ class _Comparison:
         moment, reading, slots = self.moment, self.reading, self.moment.domain.slots
         for found in self.finder.found:
             said = self._quoted(found.mention)
-            yield said, [f"For {said}, keep {listed(found.missing)}."] if found.missing else []
+            missing = [*found.missing, *self.finder.number_faults(found)]
+            yield said, [f"For {said}, keep {listed(missing)}."] if missing else []
         for value in self.values:
             yield self._value_item(value)
         for name, cue in self.names.items():
             word = slots[name.slot].words[0]
             label = f"The {word} no longer matters" if name in self.utterance.dropped else f"About the {word}"
-            yield label, [] if cue else [instruction(moment.domain, name, self.utterance)]
-        labelled = {cue.start for cue in self.used} | {one.phrases[0].start for one in self.finder.found if one.phrases}
+            # "Red or blue?" is about the color.
+            is_clear = cue or self.utterance.intent is Intent.REQUEST_REFINE
+            yield label, [] if is_clear else [instruction(moment.domain, name, self.utterance)]
+        for conclusion in self.utterance.conclusions:
+            words = self._conclusion_words(conclusion)
+            yield words[0].upper() + words[1:], [] if self._drawn_at(conclusion) else [f"Say that {words}."]
+        mains = [one.phrases[0] for one in self.finder.found if one.phrases]
+        # A pronoun is easily mistaken for another, as in "I don't like that. I'll take this."
+        acts = {reading.clauses[sign.start] for sign in reading.signs("buying")}
+        labelled = {cue.start for cue in self.used}
+        labelled |= {one.start for one in mains if not one.pronoun or reading.clauses[one.start] in acts}
         yield (
             purpose(moment.turn, moment.speaker).rstrip("."),
             purpose_faults(moment, reading, self.original, labelled),
         )
         additions = Additions(self.finder, self.phrases, self.used, self._scenery())
-        yield NOTHING_ADDED, [*additions.faults(), *added_name_faults(moment, reading, self.original)]
-        copied = is_near_copy(reading.text, self.utterance)
+        untrue = (one.words for one in self.drawn if one.is_claim and not one.true_of)
+        wrong = [f"Leave out {reading.quote(words)}: that does not follow from the facts." for words in untrue]
+        # One may be a name, or slang.
+        strange = non_words(reading.words, self.original.words, reading.lexicon.vocabulary)
+        wrong += (
+            [f"Mend or leave out “{strange[0]}” and “{strange[1]}”: they are not English words."] if strange[1:] else []
+        )
+        yield NOTHING_ADDED, [*wrong, *additions.faults(), *added_name_faults(moment, reading, self.original)]
+        copied = is_near_copy(reading.words, self.utterance)
         yield OWN_WORDS, [NEAR_COPY] if copied else []
 
     def _value_item(self, said: Said) -> tuple[str, list[str]]:
@@ -98,7 +137,21 @@ class _Comparison:
             "misplaced": [f"Make clear that {words} is the {what}."],
             "bound": [f"Keep the {what} exactly: {words}."],
         }
-        return f"{what[0].upper()}{what[1:]}: {words}", faults[said.fault]
+        return f"{what[0].upper()}{what[1:]}: {words}", [] if goes_without_saying(
+            said, self.values, self.moment
+        ) else faults[said.fault]
+
+    def _conclusion_words(self, conclusion: Conclusion) -> str:
+        name = self.moment.domain.slots[conclusion.slot].words[0]
+        owners = (one for one in self.utterance.mentions if one.role == "target" and one.objects == conclusion.objects)
+        if conclusion.sense == "same":
+            return f"the {name} is the same"
+        return f"{next(map(self._quoted, owners), 'one')} has the {conclusion.sense} {name}"
+
+    def _drawn_at(self, conclusion: Conclusion) -> Span | None:
+        """That the one is dearer says that the other is cheaper."""
+        found = (one.words for one in self.drawn if conclusion.slot in one.true_of)
+        return next((self.reading.span(words.start, words.stop) for words in found), None)
 
     def _quoted(self, mention: Mention) -> str:
         return f"“{self.utterance.text[slice(*mention.span)]}”" if mention.span else "the item"
@@ -122,6 +175,8 @@ class _Comparison:
         ]
         mentions = [found.mention.model_copy(update={"span": self.finder.span(found)}) for found in self.finder.found]
         update = {"text": text, "mentions": tuple(mentions), "values": tuple(values), "families": ()}
-        update["conclusions"] = tuple(one.model_copy(update={"span": None}) for one in self.utterance.conclusions)
+        update["conclusions"] = tuple(
+            one.model_copy(update={"span": self._drawn_at(one)}) for one in self.utterance.conclusions
+        )
         update |= {"requested": names(self.utterance.requested), "dropped": names(self.utterance.dropped)}
         return self.utterance.model_copy(update=update)

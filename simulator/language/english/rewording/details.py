@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, cast, get_args
 
-from ontology.description import Description, Recall, Side
+from ontology.description import Description, Pose, Recall, Side, Tier, Zone
 from ontology.dialog import Mention
 from ontology.domain import Domain
 from ontology.matching import names
@@ -10,6 +10,7 @@ from simulator.dialog.replay import Moment
 from simulator.language.english.reading.lexicon import Sense
 from simulator.language.english.writing.agreement import NUMBERS, ORDINALS
 from simulator.perception.fit import NO_FIT, Fit, Ids
+from simulator.perception.regions import in_pose, in_tier, in_zone
 from simulator.reference.common_ground import CommonGround
 from simulator.reference.resolver import resolve
 
@@ -21,6 +22,8 @@ ENDS = {
     "near": "nearest",
     "far": "farthest",
 }
+DEPTHS: dict[str, str] = {"front": "near", "back": "far"}
+ZONES: dict[str, Zone] = {"near": "front", "far": "back"}
 HISTORIES = {
     "shown": "that the assistant showed it earlier",
     "asked": "that the shopper asked about it earlier",
@@ -35,6 +38,11 @@ class Detail(NamedTuple):
     words: str  # for telling someone that it is missing
 
 
+def direction(place: str) -> Sense:
+    """People say "at the back" both of a part of the room and of the last of a row, so the two are one sense."""
+    return Sense("side", place) if place in get_args(Side) else Sense("end", DEPTHS.get(place, place))
+
+
 def details_of(description: Description, domain: Domain) -> list[Detail]:
     """All but the relation to an anchor."""
     details = [
@@ -47,9 +55,15 @@ def details_of(description: Description, domain: Domain) -> list[Detail]:
         kind = domain.grammar.fixtures[name]
         preposition = kind.preposition if name == description.fixture else "near"
         details.append(Detail(Sense("place", name), f"“{preposition} the {kind.words[0]}”"))
-    for place in filter(None, (description.at, description.tier, description.zone)):
-        kind_of_place = "side" if place in get_args(Side) else "end"
-        details.append(Detail(Sense(kind_of_place, {"front": "near", "back": "far"}.get(place, place)), f"“{place}”"))
+    if description.at:
+        details.append(
+            Detail(
+                direction(description.at),
+                f"“{description.at} {domain.grammar.fixtures[description.fixture or ''].words[0]}”",
+            )
+        )
+    for region in filter(None, (description.tier, description.zone)):
+        details.append(Detail(direction(region), f"“at the {region}”"))
     if description.pose:
         details.append(Detail(Sense("pose", description.pose), f"“{description.pose}”"))
     if description.side == "middle":
@@ -75,6 +89,12 @@ def fit_of(sense: Sense, ground: CommonGround) -> Fit | None:
             return ground.appearance.fit(((sense.slot, sense.meaning),))
         case "side":
             return in_view.on_side[cast(Side, sense.meaning)]
+        case "end" if sense.meaning in ZONES:
+            return in_zone(in_view, ZONES[sense.meaning])
+        case "end" if sense.meaning in get_args(Tier):
+            return in_tier(in_view, cast(Tier, sense.meaning))
+        case "pose":
+            return in_pose(in_view, cast(Pose, sense.meaning))
         case "place":
             return in_view.on_fixture.get(sense.meaning, NO_FIT).either(in_view.by_landmark.get(sense.meaning, NO_FIT))
         case "history":

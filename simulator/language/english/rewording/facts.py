@@ -21,7 +21,7 @@ class Subject(NamedTuple):
 
 
 def find_facts(facts: Sequence[SlotValue], finder: MentionFinder, cues: list[Cue]) -> list[Said]:
-    reading, subjects = finder.reading, _subjects(finder)
+    reading, subjects = finder.reading, subjects_of(finder)
     said: list[Said] = []
     # Lists first: where a size and a range of sizes are both given, the longer run is the range.
     for fact in sorted(facts, key=lambda fact: not isinstance(fact.value, tuple)):
@@ -69,7 +69,7 @@ def _says_no_more(fact: SlotValue, run: list[Cue], reading: Reading) -> bool:
     return all(map(parts.issuperset, ranges)) and all(parts & {s.meaning for s in cue.senses} for cue in run)
 
 
-def _subjects(finder: MentionFinder) -> list[Subject]:
+def subjects_of(finder: MentionFinder) -> list[Subject]:
     subjects = []
     for found in finder.found:
         for phrase in found.phrases if found.mention.role == "target" else ():

@@ -11,9 +11,10 @@ from simulator.language.english.reading.cues import Cue, Reading
 from simulator.language.english.reading.lexicon import Sense
 from simulator.language.english.reading.phrases import Phrase, count_of
 from simulator.language.english.rewording.details import Detail, details_of, fit_of, may_be_said_of, picks_the_same
+from simulator.language.english.rewording.purpose import CART
 from simulator.perception.fit import Ids
 
-DETAILS = ("value", "side", "end", "rank", "place", "history", "vague")
+DETAILS = ("value", "side", "end", "rank", "place", "history", "pose", "vague")
 
 # How well a phrase stands for a mention: the first six count for it, the others against.
 DETAIL_SAID = 1
@@ -37,6 +38,7 @@ class Found:
     phrases: list[Phrase] = field(default_factory=list)  # the main one first
     used: list[Cue] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    said: list[Sense] = field(default_factory=list)  # the wanted details that are there, in so many words or not
 
     @property
     def cues(self) -> list[Cue]:
@@ -59,7 +61,7 @@ class Found:
 class MentionFinder:
     def __init__(self, moment: Moment, reading: Reading, phrases: list[Phrase]) -> None:
         self.moment, self.reading = moment, reading
-        self.phrases = [phrase for phrase in phrases if not phrase.owned]
+        self.phrases = [phrase for phrase in phrases if not (phrase.owned or self.is_foreign(phrase))]
         mentions = moment.utterance.mentions
         self.found = [Found(mention, details_of(mention.description, moment.domain)) for mention in mentions]
         for found, following in zip(self.found, self.found[1:], strict=False):
@@ -69,6 +71,23 @@ class MentionFinder:
         self._give_other_phrases()
         for found in reversed(self.found):  # an anchor takes its own words before its target borrows any
             self._tick_off(found)
+
+    def is_foreign(self, phrase: Phrase) -> bool:
+        """It names a thing that is not sold here, and is not short for one that is spoken of, as "table" may be."""
+        thing, noun = phrase.thing and phrase.thing.sense("thing"), self.moment.ground.appearance.noun
+        sorts = [noun(id_) for mention in self.moment.utterance.mentions for id_ in mention.objects]
+        return bool(thing and not any(thing.meaning in sort.split() for sort in sorts))
+
+    def is_no_detail(self, cue: Cue) -> bool:
+        """Not here: "in my cart" in a purchase, "the first is" in an offer, "the closest" where nothing matches."""
+        call, following = self.moment.turn.call, self.reading.cue_at.get(cue.end)
+        if self.moment.utterance.intent in CART:
+            return Sense("history", "carted") in cue.senses or Sense("place", "counter") in cue.senses
+        if self.moment.speaker == "user" or call is None or call.name == "lookup":
+            return False
+        nearest = not call.found and self.reading.words[cue.start : cue.end] in (("closest",), ("nearest",))
+        counts = cue.sense("rank") and not any(other.sense("end") for other in self.reading.cues)
+        return bool(nearest or counts) and not (following and following.sense("value"))
 
     def owners(self, cue: Cue) -> list[Found]:
         return [found for found in self.found if cue in found.cues]
@@ -98,7 +117,8 @@ class MentionFinder:
         taken: set[Phrase] = set()
         for _, found, phrase in pairs:
             # "The red and blue lamps" stands for two mentions.
-            shared = phrase.plural and not phrase.pronoun and all(self._says(d, phrase.cues) for d in found.wanted)
+            several = phrase.plural or "or" in self.reading.words[phrase.start : phrase.end]
+            shared = several and not phrase.pronoun and all(self._says(d, phrase.cues) for d in found.wanted)
             if not found.phrases and (phrase not in taken or (shared and not self._has_a_free_match(found, taken))):
                 found.phrases.append(phrase)
                 taken.add(phrase)
@@ -122,10 +142,14 @@ class MentionFinder:
             score = sum(DETAIL_SAID if cues else -DETAIL_MISSING for cues in said)
         elif description.anchor and only_a_noun:  # "the one beside the lamp"
             score = NAMES_A_THING * (not phrase.pronoun) - DETAIL_MISSING * len(found.wanted)
-        else:
-            return None
+        else:  # "it", or another description
+            is_false = not all(self.is_true(cue, found) for cue in phrase.tight if cue.sense("value"))
+            if is_false or phrase.indefinite or bool(phrase.relation) != bool(found.target):
+                return None
+            score = -DETAIL_MISSING * (len(found.wanted) + 1) + NAMES_A_THING * bool(phrase.tight)
         extras = [cue for cue in phrase.cues if cue not in used and not cue.everyday and self.details_in(cue)]
-        score -= sum(TRUE_EXTRA if self._is_true(cue, found) else FALSE_EXTRA for cue in extras)
+        extras = [cue for cue in extras if not self.is_no_detail(cue)]
+        score -= sum(TRUE_EXTRA if self.is_true(cue, found) else FALSE_EXTRA for cue in extras)
         following = next((other for other in self.phrases if other.start > phrase.start), None)
         if description.anchor and following and following.relation:
             score += HAS_AN_ANCHOR + SAME_RELATION * _says_relation(following.relation, description)
@@ -139,7 +163,7 @@ class MentionFinder:
         slots = self.moment.domain.slots
         return [s for s in cue.senses if s.kind in DETAILS and (s.kind != "value" or slots[s.slot].visible)]
 
-    def _is_true(self, cue: Cue, found: Found) -> bool:
+    def is_true(self, cue: Cue, found: Found) -> bool:
         senses = self.details_in(cue)
         if any(detail.sense in senses for detail in found.wanted):
             return True
@@ -163,7 +187,7 @@ class MentionFinder:
             for found in (*before, *placed):
                 cues = [cue for cue in phrase.cues if self.details_in(cue) and not cue.everyday]
                 supplies = any(self._says(d, phrase.cues) and not self._says(d, found.cues) for d in found.wanted)
-                if (supplies or not phrase.indefinite) and all(self._is_true(cue, found) for cue in cues):
+                if (supplies or not phrase.indefinite) and all(self.is_true(cue, found) for cue in cues):
                     found.phrases.append(phrase)
                     break
 
@@ -200,11 +224,9 @@ class MentionFinder:
         )
 
     def _tick_off(self, found: Found) -> None:
-        description, anchor = found.mention.description, self.anchor(found)
+        anchor = self.anchor(found)
         if not found.phrases:
-            # "How much?" still asks about the thing just spoken of.
-            if description.history != "pronoun" or found.mention.candidates or found.target:
-                found.missing = [detail.words for detail in found.wanted] or ["a word for it, such as “that one”"]
+            found.missing = [detail.words for detail in found.wanted] or ["a word for it, such as “that one”"]
             return
         cues = found.cues + (
             [cue for p in anchor.phrases for cue in p.loose if cue not in anchor.used] if anchor else []
@@ -212,11 +234,12 @@ class MentionFinder:
         for detail in found.wanted:
             said = self._says(detail, cues) or self._stand_in(detail, found, cues) or self._said_of_all(detail, found)
             found.used += said
-            if not said and not self._goes_without_saying(detail, found):
+            if said or self._goes_without_saying(detail, found):
+                found.said += [detail.sense]
+            else:
                 found.missing.append(detail.words)
         if anchor:
             self._tick_off_relation(found, anchor)
-        found.missing += self._number_faults(found)
 
     def _tick_off_relation(self, found: Found, anchor: Found) -> None:
         relation = found.mention.description.relation or ""
@@ -268,14 +291,18 @@ class MentionFinder:
         main = found.phrases[0]
         headless = self.reading.cue_at.get(main.end - 1) in main.tight  # "the red and the blue lamp"
         nearest = [cue for cue in nouns if cue.start < main.start][-1:] or (nouns[:1] if headless else [])
-        if nearest and detail.sense in nearest[0].senses:
+        heads = [one.phrases[0] for one in self.found if one.phrases and not one.target]
+        nearest += [cue for head in heads if head.start < main.start for cue in head.tight if cue in nouns][-1:]
+        if any(detail.sense in cue.senses for cue in nearest):
             return True
         # An answer need not repeat the noun that all the candidates share.
         fit = fit_of(detail.sense, self.moment.ground)
         among = self.moment.among if self.moment.speaker == "user" and not found.target else None
         return bool(among and fit and among <= fit.sure)
 
-    def _number_faults(self, found: Found) -> Iterator[str]:
+    def number_faults(self, found: Found) -> Iterator[str]:
+        if not found.phrases:
+            return
         count = found.mention.description.count
         shared = any(other is not found and found.phrases[0] in other.phrases for other in self.found)
         numbers = {phrase.plural for phrase in found.phrases if phrase is found.phrases[0] or not phrase.pronoun}

@@ -8,16 +8,24 @@ from simulator.dialog.replay import Moment
 from simulator.language.english.reading.cues import Cue, Reading
 from simulator.language.english.reading.lexicon import Sense
 
-# The sign that an intent needs, and what to say if it is absent.
-NEEDS = {
-    Intent.ASK_GET: ("asking", "Keep it a question or a request."),
-    Intent.REQUEST_COMPARE: ("comparing", "Ask for a comparison."),
-    Intent.REQUEST_ADD_TO_CART: ("buying", "Say that the shopper wants to buy it, or wants it in the cart."),
-    Intent.CONFIRM_ADD_TO_CART: ("confirming", "Say that it goes in the cart."),
-    Intent.REQUEST_DISAMBIGUATE: ("choosing", "Ask which item is meant."),
+USUAL_SIGNS = {
+    Intent.ASK_GET: "asking",
+    Intent.REQUEST_COMPARE: "comparing",
+    Intent.REQUEST_ADD_TO_CART: "buying",
+    Intent.CONFIRM_ADD_TO_CART: "confirming",
+    Intent.REQUEST_DISAMBIGUATE: "choosing",
 }
-FRAGMENT = 5  # words and marks; "Red lamps." is a request too
 CART = (Intent.REQUEST_ADD_TO_CART, Intent.CONFIRM_ADD_TO_CART)
+
+
+def lacks_the_usual_words(moment: Moment, reading: Reading, original: Reading) -> bool:
+    """That proves nothing, as there are always other words, but it is a reason to look twice."""
+    sign = USUAL_SIGNS.get(moment.utterance.intent)
+    if moment.speaker == "user" and moment.utterance.intent is Intent.INFORM_GET:
+        sign = "likeness"
+    elif moment.speaker == "assistant" and moment.turn.asks_to_hear_again:
+        sign = "repeating"
+    return bool(sign and not reading.signs(sign) and original.signs(sign))
 
 
 def purpose_faults(moment: Moment, reading: Reading, original: Reading, labelled: set[int]) -> Iterator[str]:
@@ -26,22 +34,10 @@ def purpose_faults(moment: Moment, reading: Reading, original: Reading, labelled
 
     def added(sign: str) -> str:
         places = [] if original.signs(sign) else reading.signs(sign)
-        return f"“{reading.text[slice(*reading.span(places[0].start, places[0].stop))]}”" if places else ""
+        return reading.quote(places[0]) if places else ""
 
-    sign, advice = NEEDS.get(intent, ("", ""))
-    if intent is Intent.INFORM_GET and speaker == "user":
-        sign, advice = "likeness", "Ask for something similar."
-    elif speaker == "assistant" and moment.turn.asks_to_hear_again:
-        sign, advice = "repeating", "Ask to hear it again."
-    # A domain's own phrases may do it in words that are not known here.
-    if sign and not reading.signs(sign) and original.signs(sign):
-        yield advice
-    if (
-        intent is Intent.REQUEST_GET
-        and len(reading.words) > FRAGMENT
-        and not (reading.signs("asking") or reading.signs("wanting"))
-    ):
-        yield "Say that the shopper is looking for it."
+    if speaker == "assistant" and (words := added("promising")):
+        yield f"Leave out {words}: the store makes no such promise."
     if words := added("removing" if intent in CART else "ordering"):
         yield f"Leave out {words}: it changes what happens to the cart."
     if words := added("assistant" if speaker == "user" else "shopper"):
@@ -111,10 +107,12 @@ def _negation_faults(moment: Moment, reading: Reading, labelled: set[int]) -> It
     utterance = moment.utterance
     harmless = _searches_in_vain(reading) if moment.speaker == "user" else set()
     dropped = [cue for name in utterance.dropped if (cue := find_name(name, reading, moment))]
-    acts = {sign.start for sign in reading.signs("buying")} if utterance.intent in CART else set()
     for cue in reading.of_kind("negation"):
         clause = reading.clauses[cue.start]
-        scope = {place for place in labelled | acts if reading.clauses[place] == clause}
+        scope = {place for place in labelled if reading.clauses[place] == clause}
+        # Typed without marks, "not my size, do you have a large" is one clause.
+        fresh = next((sign.start for sign in reading.signs("fresh_start") if sign.start > cue.end), len(reading.words))
+        scope = {place for place in scope if place < fresh}
         if Sense("negation", "instead") in cue.senses or reading.words[cue.start] in ("no", "without"):
             scope = {place for place in scope if 0 <= place - cue.end <= 2}
         if scope and cue.start not in harmless and not any(reading.clauses[name.start] == clause for name in dropped):

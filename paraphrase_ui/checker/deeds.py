@@ -48,8 +48,9 @@ def deed_of(turn: Turn, speaker: Speaker) -> str:
         return "repeat"
     if turn.assistant.intent is not Intent.INFORM_GET:
         return _BY_INTENT.get(turn.assistant.intent, "narrow")
+    found = turn.call is not None and turn.call.found
+    if not turn.assistant.objects:
+        return "hide" if found else "lack"
     if turn.call is None or turn.call.name == "lookup":
         return "tell"
-    if turn.assistant.objects:
-        return "offer" if turn.call.found else "near_miss"
-    return "hide" if turn.call.found else "lack"
+    return "offer" if found else "near_miss"

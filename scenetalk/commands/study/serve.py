@@ -47,13 +47,13 @@ def serve_command(job: Job, summary: str) -> click.Command:
 def _serve(job: Job, corpus_path: Path, host: str, port: int, public_url: str | None, dry_run: bool) -> None:
     corpus = Corpus(corpus_path)
     public = _origin(public_url) if public_url else None
+    if job is REWORDING:
+        load_judge()  # now, and not while a worker waits
     pages = study_folder(corpus, job) / "site"
     for name, text in default_files(job).items():
         if not (pages / name).exists():
             atomic_write(pages / name, text.encode())
     content = read_content(pages, job)
-    if job is REWORDING:
-        load_judge()  # now, and not while a worker waits
 
     with _listen(host, port) as listener, (open_rehearsal if dry_run else open_study)(corpus, job) as work:
         if work.ledger.plan is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
 from ontology.dialog import Span, Utterance
 from simulator.language.english.reading.lexicon import Lexicon, Sense
@@ -44,6 +44,7 @@ class Reading:
         descriptions = [mention.description for mention in original.mentions] if original else []
         self._settle_places({kind for one in descriptions for kind in (one.fixture, one.landmark) if kind})
         self._settle_relations()
+        self._settle_exclusions({one.without for one in descriptions if one.without})
         self.cue_at = {place: cue for cue in self.cues for place in range(cue.start, cue.end)}
         self.sentences = self._numbered(SENTENCE_ENDS)
         self.clauses = self._numbered(CLAUSE_ENDS)
@@ -203,6 +204,18 @@ class Reading:
                 if self.words[cue.start - 1 : cue.end] == ("the", "near"):
                     cue.senses = (Sense("end", "near"),)
         self.cues = [cue for cue in self.cues if cue.senses]
+
+    def _settle_exclusions(self, expected: Collection[tuple[str, str]]) -> None:
+        """Makes one cue of "not red" or "not the red one", where that is expected of a mention."""
+        for denial, value in pairwise(self.cues[:]):
+            lacked = [
+                Sense("without", one.meaning, one.slot) for one in value.senses if (one.slot, one.meaning) in expected
+            ]
+            between = self.words[denial.end : value.start]
+            if lacked and denial.sense("negation") and {"the", "a", "in", "have", "any"}.issuperset(between):
+                end = value.end + ("the" in between and self.word(value.end) in ("one", "ones", "pair"))
+                self._drop(value.start, end)
+                denial.senses, denial.end = tuple(lacked), end
 
     def _is_link(self, cue: Cue) -> bool:
         relation = cue.sense("relation")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from simulator.language.english.reading.cues import CLAUSE_ENDS, Cue, Reading
 from simulator.language.english.reading.words import WORDS
 
-MODIFIERS = ("value", "grade", "number", "side", "end", "rank", "count", "vague", "history", "place", "pose")
+MODIFIERS = ("value", "grade", "number", "side", "end", "rank", "count", "vague", "history", "place", "pose", "without")
 DETERMINERS = WORDS["definite"] | WORDS["indefinite"] | WORDS["owned"]
 DEMONSTRATIVES = {"that": False, "this": False, "those": True, "these": True}  # whether each is plural
 OPENERS = DETERMINERS | WORDS["function"] | {"it", "they"}

@@ -22,7 +22,9 @@ def is_still_clear(senses: Iterable[Sense], mention: Mention, moment: Moment, an
     nouns = set(map(appearance.noun, meant))
     if noun not in dict(look) and len(nouns) == 1 and nouns <= _nouns_at_issue(moment):
         look += ((noun, nouns.pop()),)
-    base = Description(count=old.count, look=look, pair=noun not in dict(look) and meant <= appearance.pairs)
+    base = Description(
+        count=old.count, every=old.every, look=look, pair=noun not in dict(look) and meant <= appearance.pairs
+    )
     anchor = {"relation": old.relation, "anchor": old.anchor} if anchored else {}
     for reading in islice(product(*(_parts(sense, old, moment) for sense in senses)), MOST_READINGS):
         parts = dict(filter(None, reading))
@@ -40,6 +42,8 @@ def _parts(sense: Sense, old: Description, moment: Moment) -> list[tuple[str, ob
     if kind == "place":
         holds = meaning != old.landmark and meaning in moment.ground.in_view.on_fixture
         return [("fixture" if holds else "landmark", meaning)]
+    if kind == "without":
+        return [(kind, old.without)]
     if kind == "side":
         return [("side", meaning), ("at", meaning), *([("end", meaning)] if old.end == meaning else [])]
     if kind == "end" and meaning in ZONES:
@@ -63,4 +67,4 @@ def is_understood(mentions: Iterable[Mention], moment: Moment) -> bool:
     meant = Ids(id_ for mention in mentions for id_ in mention.candidates or mention.objects)
     if moment.speaker == "assistant":
         return meant == moment.among
-    return moment.among is None and meant == Ids(moment.ground.focus)
+    return bool(meant) and moment.among is None and meant == Ids(moment.ground.focus)

@@ -64,6 +64,9 @@ def details_of(description: Description, domain: Domain) -> list[Detail]:
         )
     for region in filter(None, (description.tier, description.zone)):
         details.append(Detail(direction(region), f"“at the {region}”"))
+    if description.without:
+        slot, value = description.without
+        details.append(Detail(Sense("without", value, slot), f"“not {domain.slots[slot].words_for(value)[0]}”"))
     if description.pose:
         details.append(Detail(Sense("pose", description.pose), f"“{description.pose}”"))
     if description.side == "middle":

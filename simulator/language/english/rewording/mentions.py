@@ -14,7 +14,7 @@ from simulator.language.english.rewording.details import Detail, details_of, fit
 from simulator.language.english.rewording.purpose import CART
 from simulator.perception.fit import Ids
 
-DETAILS = ("value", "side", "end", "rank", "place", "history", "pose", "vague")
+DETAILS = ("value", "side", "end", "rank", "place", "history", "pose", "without", "vague")
 
 # How well a phrase stands for a mention: the first six count for it, the others against.
 DETAIL_SAID = 1
@@ -83,7 +83,7 @@ class MentionFinder:
         call, following = self.moment.turn.call, self.reading.cue_at.get(cue.end)
         if self.moment.utterance.intent in CART:
             return Sense("history", "carted") in cue.senses or Sense("place", "counter") in cue.senses
-        if self.moment.speaker == "user" or call is None or call.name == "lookup":
+        if self.moment.speaker == "user" or call is None or call.name in ("lookup", "sift"):
             return False
         nearest = not call.found and self.reading.words[cue.start : cue.end] in (("closest",), ("nearest",))
         counts = cue.sense("rank") and not any(other.sense("end") for other in self.reading.cues)

@@ -46,8 +46,8 @@ def purpose_faults(moment: Moment, reading: Reading, original: Reading, labelled
     offers_nearest = speaker == "assistant" and call and call.name in ("search", "similar") and not call.found
     if intent is Intent.REQUEST_REFINE or (offers_nearest and moment.utterance.objects):
         return
-    if speaker == "assistant" and call and call.name in ("search", "similar") and not moment.utterance.objects:
-        yield from _out_of_sight_faults(reading) if call.found else _nothing_found_faults(reading, labelled)
+    if speaker == "assistant" and intent is Intent.INFORM_GET and not moment.utterance.objects:
+        yield from _out_of_sight_faults(reading) if call and call.found else _nothing_found_faults(reading, labelled)
     elif speaker == "assistant" and call and call.name == "lookup" and _lacks_a_fact(moment):
         if not (reading.of_kind("negation") or reading.signs("lacking")):
             yield "Say which fact is not listed."

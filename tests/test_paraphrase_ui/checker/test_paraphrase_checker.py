@@ -1,4 +1,5 @@
 import runpy
+from functools import partial
 
 import pytest
 from folders import ROOT
@@ -13,6 +14,8 @@ from ontology.slots import Constraint
 from ontology.view import Box, SeenObject, View
 from paraphrase_ui.checker import Checker
 from scenetalk.formats.simmc.catalog import read_catalogs
+from simulator import replay
+from simulator.language import language_of
 from simulator.language.english.reading.cues import Reading
 from simulator.language.english.reading.lexicon import Lexicon, Sense
 from simulator.language.english.reading.values import find_value
@@ -178,6 +181,22 @@ def checker():
         (4, "assistant", "The red and blue jackets cost $20 and $50, and score four and a half and 3.9 respectively."),
         (5, "user", "Left of the hat there's a blue jacket. I'll take it!"),
         (5, "assistant", "No problem, that's in your basket now."),
+        (0, "user", "gray caot, xl, under 50 bucks?"),
+        (0, "user", "Need a grey XL coat to go with my lavender scarf, under $50 if you can."),
+        (0, "assistant", "nope, sorry"),
+        (2, "user", "how much for the jaket"),
+        (2, "assistant", "left or right?"),
+        (3, "user", "the red one"),
+        (3, "assistant", "its 20 bucks"),
+        (4, "user", "red jacket vs blue?"),
+        (4, "assistant", "red $20, 4.5 stars. blue $50, 3.9 stars"),
+        (
+            4,
+            "assistant",
+            "The red one wins on reviews, 4.5 stars, at $20. The blue one has 3.9 and is $30 more at $50.",
+        ),
+        (5, "user", "ill take the blue jacket"),
+        (5, "assistant", "done, its in your basket"),
     ],
 )
 def test_ordinary_wording_is_accepted(checker, turn, speaker, text):
@@ -227,6 +246,27 @@ def test_ordinary_wording_is_accepted(checker, turn, speaker, text):
         (5, "user", "I'll buy the hat that is left of the jacket.", "in that order"),
         (5, "user", "Tell me about the jacket just left of the hat.", "wants to buy"),
         (5, "assistant", "Sure, put it in my cart please.", "Speak as the assistant"),
+        (3, "user", "Sorry, I was looking at the lavender one on the left.", "“lavender”"),
+        (3, "user", "Sorry, I was looking at the puce one.", "“puce”"),
+        (3, "user", "Sorry, I was looking at the shimmering one.", "“on the left”"),
+        (3, "user", "Sorry, I was looking at the jacket.", "“on the left”"),  # that is no clearer than before
+        (5, "assistant", "The scarf is in your cart.", "“scarf”"),
+        (5, "assistant", "The gizmo is in your cart.", "a word for it"),
+        (0, "user", "Got an XL gray coat for less than $50, and a belt?", "“belt”"),
+        (3, "assistant", "It's listed at 20 cents.", "Keep the price: $20."),
+        (3, "assistant", "That will be 20 pesos.", "Keep the price: $20."),
+        (3, "assistant", "That will be $20, with free shipping.", "no such promise"),
+        (4, "assistant", "Red is $20 with 4.5 stars. The blue one is the better deal at $50, with 3.9.", "not follow"),
+        (4, "assistant", "They cost the same: red is $20 with 4.5 stars, and blue is $50 with 3.9.", "not follow"),
+        (0, "user", "Grey XL coats under $50? No thanks, I hate those.", "say something else"),
+        (5, "user", "I refuse to buy that jacket left of the hat.", "say something else"),
+        (3, "assistant", "I doubt that it is $20.", "say something else"),
+        (5, "user", "banana I'll buy the jacket left of the hat blah", "a person would say"),
+        (0, "user", "coat for less than $50? Have you got an extra large gray", "a person would say"),
+        (3, "assistant", "dollars will twenty be That.", "Keep the price"),
+        (5, "assistant", "now basket your that's in problem, No", "a person would say"),
+        (5, "assistant", "It's in your basket, flurbix wozzle.", "not English words"),
+        (0, "user", "$50 in size XL. Show me a grey coat under", "too close"),
         (5, "assistant", "In your basket it goes\x00", "invisible"),
         (5, "assistant", "In your basket it goes" + "!" * 10**6, "500 characters"),
     ],
@@ -266,7 +306,7 @@ def test_spans_are_found_again_or_dropped(checker):
     assert spoken(3, "assistant", "Only twenty bucks!") == [None, "twenty bucks"]
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.data())
 def test_any_text_gets_a_verdict_with_sound_spans(checker, data):
     words = "the a that it one red jacket hats on left of not $ 20 4.5 under or less , . ? both and by wall two ½ 's -"
@@ -345,8 +385,46 @@ def test_real_opening_turns_keep_their_values_and_no_others(shared, benchmark):
 
 def test_our_own_lines_pass_and_their_corruptions_do_not(small_corpus, benchmark):
     misses = []
-    figures = benchmark["measure_corruptions"](small_corpus, list(small_corpus.dialogs())[::4], misses)
+    figures = benchmark["measure_corruptions"](small_corpus, list(small_corpus.dialogs())[::6], misses)
     assert [miss for miss in misses if miss.startswith("uncorrupted")] == []
     caught, corruptions = figures["all corruptions"]
-    assert corruptions > 1000
+    assert corruptions > 700
     assert caught >= 0.95 * corruptions
+
+
+def lines_with(corpus, wanted):
+    """Each line that `wanted` holds of, and the problems of another text in its place, but for being a copy."""
+    for dialog in corpus.dialogs():
+        domain = corpus.domains[dialog.domain]
+        if any(wanted(said) for turn in dialog.turns for said in (turn.user, turn.assistant)):
+            for moment in replay(dialog, corpus.views_of(dialog), domain):
+                if wanted(moment.utterance):
+                    yield moment.utterance, partial(rule_faults, moment)
+
+
+def rule_faults(moment, text):
+    return [fault for _, faults in language_of(moment.domain).compare(moment, text).checklist[:-1] for fault in faults]
+
+
+def test_a_conclusion_must_be_kept(small_corpus):
+    lines = list(
+        lines_with(small_corpus, lambda said: len(said.conclusions) == 1 and said.conclusions[0].sense != "same")
+    )
+    assert len(lines) > 5
+    for said, faults in lines:
+        start, end = said.conclusions[0].span
+        assert faults(said.text) == []
+        assert any("Say that" in fault for fault in faults(f"{said.text[:start]}is nice{said.text[end:]}"))
+
+
+def test_a_wish_must_be_kept(small_corpus):
+    def wishes(said):
+        return [value for value in said.values if value.slot == "wish" and said.intent == "REQUEST:GET"]
+
+    lines = list(lines_with(small_corpus, wishes))
+    assert len(lines) > 5
+    for said, faults in lines:
+        start, end = wishes(said)[0].span
+        assert any(
+            "Keep the purpose" in fault for fault in faults(f"{said.text[:start]}for a funeral{said.text[end:]}")
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,6 @@ EPSILON = 1e-7
 class Encoder:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" stays text
         file = safe_open(folder / "model.safetensors", framework="numpy")
         vocabulary = "deberta.embeddings.word_embeddings.weight"
         self._embeddings = file.get_slice(vocabulary)  # two thirds of the file, read a row at a time
@@ -34,7 +34,7 @@ class Encoder:
         }
 
     def tokens(self, text: str, second: str | None = None) -> list[int]:
-        return list(self._tokenizer.encode(text, second).ids)
+        return list(self._tokenizer.encode(normalize("NFKC", text).replace("[", "("), second).ids)  # "[SEP]" stays text
 
     def states(self, batch: list[list[int]], precision: type = np.float32) -> Iterator[Floats]:
         """After each layer, by text and token. The texts are of one length."""
@@ -48,10 +48,6 @@ class Encoder:
             state += self._linear(f"{layer}.output.dense", _gelu(self._linear(f"{layer}.intermediate.dense", state)))
             state = self._normalised(f"{layer}.output.LayerNorm", state)
             yield state.copy()
-
-    def inference(self, last: Floats) -> Floats:
-        """The model's own logits for a pair: contradiction, entailment, neutral."""
-        return self._linear("classifier", _gelu(self._linear("pooler.dense", last[:, 0])))
 
     def _attention(self, name: str, state: Floats, buckets: NDArray[np.intp]) -> Floats:
         query, key, value = (_by_head(self._linear(f"{name}.{part}_proj", state)) for part in ("query", "key", "value"))

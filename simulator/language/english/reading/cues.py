@@ -177,7 +177,7 @@ class Reading:
         between = self.words[negation.end : start]
         things = [c for c in self.cues if negation.end <= c.start < start and (c.sense("value") or c.sense("head"))]
         wishes = {"want", "spend", "pay", "go", "afford"} & set(between)
-        return bool(wishes) or not (things or {"have", "see", "find", "here"} & set(between))
+        return bool(wishes) or not (things or {"have", "see", "find", "here", "them", "those", "these"} & set(between))
 
     def _drop(self, start: int, end: int) -> None:
         self.cues = [cue for cue in self.cues if cue.amount or cue.end <= start or cue.start >= end]

@@ -14,6 +14,7 @@ from rich.progress import Progress
 from ontology.dialog import Dialog
 from ontology.records import InputError
 from paraphrase_ui import dialog_key
+from paraphrase_ui.checker import load_judge
 from paraphrase_ui.llm import (
     Estimate,
     Job,
@@ -86,6 +87,7 @@ def command(
         with readable_ledger(find_private_folder(corpus) / PRIVATE_FILE) as ledger:
             _report_estimate(estimate_of(jobs, models, ledger, retries), total, max_requests)
         return
+    load_judge()  # before any request is paid for
     with open_store(corpus) as store:
         rewording = Rewording(store, models, Limits(retries, max_requests, concurrency))
         try:

@@ -49,13 +49,13 @@ def test_rounding_moves_a_score_far_less_than_a_close_call(monkeypatch):
     assert 0 < np.abs(np.subtract(single, double)).max() < 0.0005
 
 
-def test_without_the_model_the_site_does_not_start(small_corpus, tmp_path):
+def test_without_the_model_the_site_does_not_start(release, tmp_path):
     def run(*arguments):
         environment = os.environ | {"HF_HUB_CACHE": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
         command = [sys.executable, pipeline.__file__, *map(str, arguments)]
         return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=200)
 
-    served = run("paraphrase", "serve", small_corpus.path, "--dry-run", "--port", 0)
+    served = run("paraphrase", "serve", release / "corpus", "--dry-run", "--port", 0)
     announcement, stop = served.stderr.splitlines()
     assert served.returncode == 1
     assert "290 MB" in announcement

@@ -88,7 +88,10 @@ def test_a_request_to_hear_it_again_is_reworded_as_one(small_corpus, noisy):
     views = {view: small_corpus.view(view) for view in dialog.views}
     checker = Checker(dialog, views, small_corpus.domains[dialog.domain])
     verdicts = [checker.check(n, "assistant", text) for text in ("Pardon? Could you repeat that?", "Good choice!")]
-    assert [verdict.problems for verdict in verdicts] == [(), ("Ask to hear it again.",)]
+    assert [verdict.problems for verdict in verdicts] == [
+        (),
+        ("This seems to say something else. Ask to hear it again.",),
+    ]
 
 
 def said_and_heard(statistics, rate, move, template, seed):

@@ -263,7 +263,7 @@ def test_ordinary_wording_is_accepted(checker, turn, speaker, text):
         (3, "assistant", "I doubt that it is $20.", "say something else"),
         (5, "user", "banana I'll buy the jacket left of the hat blah", "a person would say"),
         (0, "user", "coat for less than $50? Have you got an extra large gray", "a person would say"),
-        (3, "assistant", "dollars will twenty be That.", "Keep the price"),
+        (3, "assistant", "dollars will twenty be That.", "a person would say"),
         (5, "assistant", "now basket your that's in problem, No", "a person would say"),
         (5, "assistant", "It's in your basket, flurbix wozzle.", "not English words"),
         (0, "user", "$50 in size XL. Show me a grey coat under", "too close"),

@@ -48,9 +48,7 @@ class Additions:
     def _is_another_thing(self, phrase: Phrase) -> bool:
         assert phrase.thing
         repeated = any(sense in self.scenery for sense in phrase.thing.senses)
-        # "The bag" may be the cart, and "a fan" a person.
-        doubtful = phrase.thing.everyday and all(any(cue.sense("value") for cue in f.used) for f in self.finder.found)
-        return self.finder.is_foreign(phrase) and not (repeated or doubtful or self._is_at_home(phrase))
+        return self.finder.is_foreign(phrase) and not (repeated or self._is_at_home(phrase))
 
     def _is_at_home(self, phrase: Phrase) -> bool:
         """It is no part of the talk, as in "my desk", "to go with jeans" and "a lamp for the desk"."""

@@ -141,7 +141,8 @@ def find_name(name: SlotName, reading: Reading, moment: Moment) -> Cue | None:
         ]
         signs = {reading.sentences[sign.start] for sign in reading.signs("indifference")}
         cues = [cue for cue in cues if reading.sentences[cue.start] in signs and _is_waived(cue, reading)]
-    return min(cues, key=lambda cue: cue.everyday, default=None)
+    # An objection comes first, and may name the slot too.
+    return min(reversed(cues) if moment.objection else cues, key=lambda cue: cue.everyday, default=None)
 
 
 def _is_waived(cue: Cue, reading: Reading) -> bool:

@@ -77,7 +77,7 @@ def drafts(utterance):
     text, spans = utterance.text, [label.span for label in utterance.labels]
     spaces = [found.start() for found in re.finditer(" ", text)]
     spaces.sort(key=lambda at: (text[at - 1] not in ".?!,:", any(start < at < end for start, end in spans)))
-    for opening in ("Okay, bear with me.", "Goodness, what a busy afternoon this has turned into."):
+    for opening in ("Goodness, what a busy afternoon this has turned into.", "Okay, bear with me while I think aloud."):
         for at in spaces:
             aside = "Honestly," if text[at - 1] in ".?!" else "honestly," if text[at - 1] in ",:" else "actually"
             yield f"{opening} {text[:at]} {aside}{text[at:]}"

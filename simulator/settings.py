@@ -15,13 +15,13 @@ Transitions = dict[GoalKind | Literal["start"], dict[GoalKind | Literal["end"], 
 Successors = dict[str, dict[str, float]]
 
 DEFAULT_TRANSITIONS: Transitions = {
-    "start": {"browse": 66, "ask": 13, "similar": 9, "compare": 12},
-    "browse": {"refine": 50, "ask": 30, "compare": 50, "similar": 14, "add_to_cart": 12, "browse": 30, "end": 60},
+    "start": {"browse": 56, "ask": 12, "similar": 9, "compare": 23},
+    "browse": {"refine": 80, "ask": 30, "compare": 50, "similar": 14, "add_to_cart": 12, "browse": 30, "end": 60},
     "refine": {"refine": 6, "ask": 30, "compare": 44, "similar": 6, "add_to_cart": 24, "browse": 30, "end": 90},
     "ask": {"add_to_cart": 40, "refine": 14, "similar": 16, "compare": 22, "browse": 20, "ask": 14, "end": 60},
     "similar": {"ask": 30, "compare": 30, "add_to_cart": 20, "browse": 24, "end": 90},
     "compare": {"add_to_cart": 60, "refine": 8, "ask": 14, "similar": 8, "browse": 20, "end": 60},
-    "add_to_cart": {"browse": 16, "ask": 10, "similar": 6, "compare": 8, "add_to_cart": 16, "end": 125},
+    "add_to_cart": {"browse": 13, "ask": 10, "similar": 6, "compare": 16, "add_to_cart": 17, "end": 150},
 }
 
 
@@ -35,7 +35,7 @@ class DialogSettings(Record):
     matched: Chance = Field(0.9, description="A request about objects tries for the matched set.")
     careless: Chance = Field(0.45, description="Any other request about objects tries an ambiguous mention.")
     relax: Chance = Field(0.9, description="The shopper loosens a search that found nothing.")
-    second_thoughts: Chance = Field(0.08, description="The shopper asks one more question before buying.")
+    second_thoughts: Chance = Field(0.22, description="The shopper asks one more question before buying.")
     noise: Chance = Field(0, description="The assistant mishears a word for a visible value or a side.")
 
     # Difficulty.

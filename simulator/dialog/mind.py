@@ -14,7 +14,7 @@ from simulator.reference.describer import Describer
 from simulator.settings import DialogSettings
 
 # Interest in an object. All the rivals on the shelf share the last.
-IN_FOCUS, IN_CANDIDATE, IN_RIVALS = 5.0, 2.0, 7.0
+IN_FOCUS, IN_CANDIDATE, IN_RIVALS = 5.0, 2.0, 14.0
 
 
 class Mind:

@@ -57,6 +57,12 @@ def test_spans_survive_tidying():
     assert [text[slice(*spans[number])] for number in (0, 1)] == ["The hat by the coat", "the coat"]
 
 
+@pytest.mark.parametrize(("words", "said"), [("it", "Ring it up."), ("the hat", "Ring up the hat.")])
+def test_a_pronoun_comes_before_the_particle(words, said):
+    text, spans = finish(f"ring up {mark(words, 0)}.")
+    assert (text, text[slice(*spans[0])]) == (said, words)
+
+
 @pytest.mark.parametrize(
     ("unit", "number", "words"),
     [

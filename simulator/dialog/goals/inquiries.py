@@ -11,7 +11,7 @@ from simulator.draws import draw
 ASKS_ABOUT_TWO, BUYS_TWO = 0.6, 0.35
 MOST_QUESTIONS = 3
 ASKS_ABOUT_A_LIKE = 0.6
-LEAVES_COMPARISON_OPEN = 0.65
+LEAVES_COMPARISON_OPEN = 0.8
 
 
 def ask(mind: Mind) -> Move | None:

@@ -12,7 +12,7 @@ from ontology.domain import Domain
 from ontology.flow import Fact, Inference, Move, Purpose, Reaction
 from ontology.matching import word_values
 from ontology.slots import regular_plural
-from simulator.language.english.writing.agreement import Noun, listed
+from simulator.language.english.writing.agreement import Noun, listed, unmarked
 from simulator.language.english.writing.phrasing import Phrasing, joined
 from simulator.language.english.writing.rules import LEADS, assistant_rule, objection_rule, shopper_rule
 from simulator.language.grammar import Expander, WeightedGrammar
@@ -139,7 +139,9 @@ def _lead(rule: str, request: str, expander: Expander) -> str:
 def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, Any]) -> str:
     expander, slots, thing = phrasing.expander, move.requested, variables["thing"]
     words = [phrasing.choose(phrasing.domain.slots[name].words) for name in slots]
-    plurals = {name: own for name in slots if (own := phrasing.own_rule("names", name)) and expander.rng.random() < 0.7}
+    plurals = {
+        name: own for name in slots if (own := phrasing.own_rule("names", name)) and expander.rng.random() < OWN_WORDING
+    }
     said = {name: expander.say(own, {}) for name, own in plurals.items()}
     aspects = [phrasing.slot_name(name, words=said.get(name, word)) for name, word in zip(slots, words, strict=True)]
     variables["aspects"] = listed(aspects)
@@ -244,7 +246,7 @@ def _clause(thing: Noun, facts: list[Fact], wins: Sequence[Inference], is_first:
     parts, predicates = _parts(thing, facts, phrasing)
     variables = {"thing": thing, "parts": parts}
     if wins and predicates:
-        verdict = listed([phrasing.conclusion(win, {"thing": thing}) for win in wins])
+        verdict = _coordinated([phrasing.conclusion(win, {"thing": thing}) for win in wins], thing)
         place = "only" if len(facts) == 1 else "first" if is_first else "second"
         if len(facts) == 1 and facts[0].value is not None:
             variables["value"] = phrasing.fact(facts[0].slot, facts[0].value, facts[0].objects)
@@ -264,9 +266,15 @@ def _parts(thing: Noun, facts: Sequence[Fact], phrasing: Phrasing) -> tuple[str,
         parts.append(
             _predicate(rule, variables, parts, phrasing) if all(rules) else phrasing.expander.say(entry, variables)
         )
-    if all(part.startswith(f"{thing.be} ") for part in parts):  # "is made of oak and priced at $90"
-        parts[1:] = [part.removeprefix(f"{thing.be} ") for part in parts[1:]]
-    return listed(parts), all(rules)
+    return _coordinated(parts, thing), all(rules)
+
+
+def _coordinated(predicates: list[str], thing: Noun) -> str:
+    """A shared "is" is said once: "is made of oak and priced at $90"."""
+    be = f"{thing.be} "
+    if all(unmarked(predicate).startswith(be) for predicate in predicates):
+        return listed([predicates[0], *(predicate.replace(be, "", 1) for predicate in predicates[1:])])
+    return listed(predicates)
 
 
 def _predicate(rule: str, variables: dict[str, Any], before: Sequence[str], phrasing: Phrasing) -> str:

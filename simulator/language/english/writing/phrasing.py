@@ -255,13 +255,13 @@ class Phrasing:
         """A search as the noun phrases that templates choose from. `topic` is what it is for, if it has no noun."""
         nouns = self.domain.slots[self.domain.noun]
         noun = next((wanted for wanted in constraints if wanted.slot == self.domain.noun), None)
-        before, after = [], {}
+        before, after = list[str](), {}
         for constraint in sorted(constraints, key=lambda wanted: _spoken_order(wanted, self.domain)):
             if constraint is noun:
                 continue
             # One opinion before the noun is enough: not "a cheap top-rated lamp".
-            crowded = before and self.domain.slots[constraint.slot].words_after(str(constraint.value))
-            crowded = crowded and constraint.operator == "grade"
+            may_follow = self.domain.slots[constraint.slot].words_after(str(constraint.value))
+            crowded = bool(before and may_follow) and constraint.operator == "grade"
             if not crowded and (words := self._before(constraint, bool(noun) and len(constraints) == 2)):
                 before.append(words)
             else:

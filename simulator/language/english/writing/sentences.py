@@ -233,9 +233,12 @@ def _facts(move: Move, phrasing: Phrasing) -> str:
     if len(clauses) == 2:
         rule = "facts.same" if same else "facts.apart" if has_winner else "facts.differ"
         facts = expander.say(rule, {"one": clauses[0], "other": clauses[1]})
-    if move.inferences and not has_winner:  # beside a winner, a tie goes without saying
-        ties = listed([phrasing.conclusion(one, {}) for one in move.inferences])
-        return expander.say("facts.tie", {"facts": facts, "verdict": ties, "alike": same})
+    ties = [one for one in move.inferences if one.sense == "same"]
+    if has_winner:  # then only a tie of numbers is worth saying
+        ties = [one for one in ties if phrasing.domain.slots[one.slot].kind == "number"]
+    if ties:
+        verdict = listed([phrasing.conclusion(one, {}) for one in ties])
+        return expander.say("facts.tie", {"facts": facts, "verdict": verdict, "alike": same})
     return facts
 
 

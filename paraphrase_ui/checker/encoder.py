@@ -80,7 +80,8 @@ def _by_head(state: Floats) -> Floats:
 
 def _gelu(state: Floats) -> Floats:
     """The form with tanh, which NumPy has and erf it has not."""
-    return 0.5 * state * (1 + np.tanh(state * (0.7978845608 + 0.0356774081 * state * state)))
+    gate: Floats = np.tanh(state * (0.7978845608 + 0.0356774081 * state * state))
+    return 0.5 * state * (1 + gate)
 
 
 def _buckets(length: int) -> NDArray[np.intp]:

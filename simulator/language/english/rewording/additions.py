@@ -244,7 +244,7 @@ class Additions:
 
     def _is_a_gap(self, cue: Cue) -> bool:
         """As in "$30 less": the difference of two figures that have been given."""
-        values = (*self.moment.utterance.values, *self.moment.in_force)
+        values: tuple[SlotValue | Constraint, ...] = (*self.moment.utterance.values, *self.moment.in_force)
         return any(
             says_number(cue, one.slot, round(abs(one.value - other.value), 6), self.reading)
             for one, other in combinations(values, 2)

@@ -63,8 +63,9 @@ def measure_real(domain: Domain, turns: list[tuple[str, list[SlotValue]]]) -> di
     """Swaps are tried on accepted turns alone: one that is rejected anyway would count for nothing."""
     counts, siblings = Counter[str](), {slot: values_of(domain, slot) for slot in domain.slots}
     lexicon = Lexicon(domain)
+    original = Utterance(intent="REQUEST:GET", text="")  # with one, slips are mended, as in any rewording
     for text, values in turns:
-        reading = Reading(text, lexicon)
+        reading = Reading(text, lexicon, original)
         counts["exact"] += all(str(value.value).lower() in text.lower() for value in values)
         if any(find_value(value, reading.cues, reading).fault for value in values):
             continue

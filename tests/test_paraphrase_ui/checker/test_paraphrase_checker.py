@@ -379,7 +379,7 @@ def test_real_opening_turns_keep_their_values_and_no_others(shared, benchmark):
     figures = benchmark["measure_real"](*benchmark["real_turns"](shared / "data/simmc"))
     accepted, turns = figures["accepted"]
     assert turns == 563
-    assert accepted >= 0.85 * turns
+    assert accepted >= 0.909 * turns
     assert figures["then rejected after every possible swap"][0] >= 0.95 * accepted
 
 

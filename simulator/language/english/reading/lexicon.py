@@ -99,7 +99,10 @@ class Lexicon:
                 self.plurals.update(plurals)
                 own |= dict.fromkeys(plurals, value)
         # A looser form of one value never takes the very words of another.
-        return own | {words_of(word): value for value in values for word in slot.words_for(value)}
+        very = {words_of(word): value for value in values for word in slot.words_for(value)}
+        return {
+            words: very.get(words[1:], value) if words[:1] == ("with",) else value for words, value in own.items()
+        } | very
 
     def _forms(self, slot: str, phrases: Iterable[str]) -> Iterator[Words]:
         """Each phrase with no article, also as one word, and in the plural if it is a noun."""

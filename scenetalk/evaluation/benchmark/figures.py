@@ -90,6 +90,8 @@ def scores(grades: Sequence[Grade]) -> Scores:
             return Estimate(value=value)
         variance = _variance(left_out)
         trials = value * (1 - value) / variance if variance > 1e-12 and 0 < value < 1 else len(left_out)
+        if grades[0].task != "response":  # scenes that happen to agree must not count for more than their turns
+            trials = min(trials, len(grades))
         weight = _quantile(len(left_out)) ** 2 / trials
         centre = (value + weight / 2) / (1 + weight)
         margin = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)

@@ -11,7 +11,8 @@ KEY = "sk-not-a-real-key-123"
 
 def completion(content, finish="stop", **fields):
     choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **fields}}
-    return 200, {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 3}}
+    usage = {"prompt_tokens": 10, "completion_tokens": 3, "total_tokens": 13}
+    return 200, {"id": "1", "object": "chat.completion", "model": "mock", "choices": [choice], "usage": usage}
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -50,6 +50,7 @@ COUNT = click.IntRange(min=1)
 )
 @click.option("--dialogs", type=COUNT, metavar="N", help="A sample, with its twins. A larger one holds every smaller.")
 @click.option("--turns", type=COUNT, metavar="N", help="Of each task only N turns or pairs, spread over the dialogs.")
+@click.option("--needing-picture", is_flag=True, help="Only the turns that need the picture.")
 @click.option("--control", type=click.Choice(get_args(Control)), help="Show no picture, or another scene's.")
 @click.option("--objects", type=click.Choice(get_args(ObjectStyle)), default="marks", help="As in `export`.")
 @click.option("--text", type=click.Choice(get_args(Text)), default="best", help="As in `export`.")
@@ -80,7 +81,7 @@ def command(
     name = model or (Path(assistant).name if assistant else "a model")
     exam = Exam(corpus_path, Setup(**setup))
     # Other tasks, a larger sample and a higher --max-tokens may go on in the same folder.
-    fixed = exam.setup.model_dump(exclude={"tasks", "dialogs", "turns"})
+    fixed = exam.setup.model_dump(exclude={"tasks", "dialogs", "turns", "needing_picture"})
     settings = digest([exam.corpus.manifest.fingerprint, fixed, name, temperature, files, bool(assistant)])[:8]
     kind = f"evaluation of {' '.join(name.split())} with {exam.setup.control or 'no'} control, settings {settings}"
     source = Path(assistant.rpartition(":")[0]) if assistant else None

@@ -14,7 +14,7 @@ from ontology.records import InputError, Record
 from ontology.streams import stream
 from scenetalk.corpus.collected.worded import Text, WordedCorpus
 from scenetalk.corpus.manifest import digest, image_file
-from scenetalk.evaluation.score.groups import turn_groups
+from scenetalk.evaluation.score.groups import NEEDED, turn_groups
 from scenetalk.formats.marks import draw_marks, png_of
 from scenetalk.formats.pictures import open_picture
 from scenetalk.formats.prompts import Example, ObjectStyle, Picture, Prompter, Task
@@ -32,6 +32,7 @@ class Setup(Record):
     tasks: tuple[Task, ...] = Field((), description="If empty, the default ones.")
     dialogs: int | None = Field(None, ge=1)
     turns: int | None = Field(None, ge=1)
+    needing_picture: bool = False
     text: Text = "best"
     objects: ObjectStyle = "marks"
     control: Control | None = None
@@ -123,7 +124,10 @@ class Exam:
     def _questions(self, dialogs: Sequence[Dialog]) -> Iterator[Question]:
         groups = {dialog.id: list(turn_groups(dialog, self.corpus.views_of(dialog))) for dialog in dialogs}
         for task in dict.fromkeys(self.setup.tasks or DEFAULT_TASKS):
-            for dialog, number in _some(list(self.prompter.turns(dialogs, task)), self.setup.turns, task == "pairs"):
+            turns = list(self.prompter.turns(dialogs, task))
+            if self.setup.needing_picture and task != "pairs":
+                turns = [(dialog, number) for dialog, number in turns if groups[dialog.id][number]["picture"] == NEEDED]
+            for dialog, number in _some(turns, self.setup.turns, task == "pairs"):
                 scene = self.corpus.original_scene(dialog.scene)
                 yield Question(self.prompter.example(dialog, number, task), dialog, scene, groups[dialog.id][number])
 

@@ -85,7 +85,6 @@ def test_a_wordy_model_that_knows_the_gold_scores_one(evaluate, server, run, pic
         assert {figure["value"] for figure in found["figures"].values()} == {1}, task
         assert (found["unreadable"], found["too_few_scenes"]) == (0, True)
         assert sum(group["turns"] for group in found["breakdown"]["level"].values()) == found["turns"]
-    assert results["headline"] == {"task": "coref", **results["tasks"]["coref"]["breakdown"]["picture"]["needed"]}
     assert "Too few scenes" in output
     for task in set(TASKS) - {"point", "box"}:
         files = ("--gold", pictured_corpus.path, "--predictions", tmp_path / f"out/replies/{task}.jsonl")
@@ -224,9 +223,10 @@ def test_points_and_boxes_are_judged_on_a_clean_picture(exam, pictured_corpus):
 
 def test_the_page_shows_each_error_beside_its_picture(evaluate, server, page, tmp_path):
     server.answer = lambda _: "<img src=x onerror=\"document.title='run'\">"
-    evaluate("--task", "coref")
+    _, results = evaluate("--task", "coref", "--turns", 30)
+    assert results["headline"] == {"task": "coref", **results["tasks"]["coref"]["breakdown"]["picture"]["needed"]}
     page.goto((tmp_path / "out/errors.html").as_uri())
-    assert page.locator(".error").count() == 8
+    assert page.locator(".error").count() == results["tasks"]["coref"]["unreadable"] == 30
     first = page.locator(".error").first
     first.scroll_into_view_if_needed()
     page.wait_for_function("document.querySelector('.error img').naturalWidth == 480")
@@ -246,6 +246,8 @@ def test_a_turn_needs_the_picture_unless_its_prompt_gives_the_numbers(small_corp
             found.add(group := question.groups["picture"])
             assert group == ("not needed" if numbers >= set(example.target.split(", ")) else "needed")
     assert found == {"needed", "not needed"}
+    chosen = Exam(small_corpus.path, Setup(tasks=["coref"], needing_picture=True, turns=5)).questions
+    assert [question.groups["picture"] for question in chosen] == ["needed"] * 5
 
 
 def test_a_larger_sample_holds_a_smaller_one(small_corpus):
@@ -347,14 +349,16 @@ def test_a_wrong_choice_is_refused(run, small_corpus, tmp_path, options, message
 
 
 def test_inspect_sends_the_same_prompts_and_gives_the_same_figures(
-    evaluate, server, program, pictured_corpus, tmp_path
+    evaluate, exam, server, program, pictured_corpus, tmp_path
 ):
     inspect, gold = program("inspect"), server.answer
-    server.answer = lambda messages: gold(messages) if len(parts_of(messages)[-1]) % 3 else "Answer: 0, 1"
+    missed = [tuple(exam.parts(each.example)) for each in exam.questions if each.example.task == "coref"][:3]
+    server.answer = lambda messages: "Answer: 998, 999" if parts_of(messages) in missed else gold(messages)
     figures = evaluate("--task", "coref")[1]["tasks"]["coref"]["figures"]
     ours = {parts_of(request["messages"]) for request in server.requests}
     server.requests.clear()
     settings = {"MOCK_BASE_URL": server.url, "MOCK_API_KEY": "none", "XDG_DATA_HOME": str(tmp_path)}
+    settings["PYTHONPATH"] = ""  # Inspect names only the tasks of an installed package
     task = ("scenetalk/benchmark", "-T", f"corpus={pictured_corpus.path}", "-T", "turns=8")
     output = ("--log-format", "json", "--log-dir", "logs", "--display", "none", "--max-retries", "0")
     command = [inspect, "eval", *task, "--model", "openai-api/mock/mock", *output]
@@ -363,6 +367,6 @@ def test_inspect_sends_the_same_prompts_and_gives_the_same_figures(
     assert log["status"] == "success", log.get("error")
     assert {parts_of(request["messages"]) for request in server.requests} == ours
     theirs = {name: each["value"] for name, each in log["results"]["scores"][0]["metrics"].items()}
-    assert 0 < figures["exact"]["value"] < 1
+    assert figures["exact"]["value"] == 5 / 8
     for name, figure in figures.items():
         assert [theirs[name + end] for end in ("", "_low", "_high")] == pytest.approx(list(figure.values()))

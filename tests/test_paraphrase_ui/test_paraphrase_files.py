@@ -241,7 +241,9 @@ def test_a_models_own_sheet_corrects_no_persons(corpus, exports, answers, run, t
     rows = [row | {"worker": ""} for row in filled_sheet(exports, answers) if row["paraphrase"]]
     run("paraphrase", "import", corpus.path, write_csv(tmp_path / "people.csv", rows))
     other = [
-        row | {"paraphrase": row["paraphrase"].replace("“Touché.”", "Hmm, well, alright, okay then.")} for row in rows
+        row
+        | {"paraphrase": row["paraphrase"].replace("“Touché.”", "Sorry, I was miles away, thinking about my lunch.")}
+        for row in rows
     ]
     run("paraphrase", "import", corpus.path, write_csv(tmp_path / "model.csv", other), "--model", "tiny")
     assert [each.source for each in stored(corpus)] == ["human", "model"] * 2

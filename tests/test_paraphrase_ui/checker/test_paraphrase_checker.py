@@ -323,6 +323,8 @@ def test_any_text_gets_a_verdict_with_sound_spans(checker, data):
         ("forty-nine ninety-nine", "price", "is", 49.99, True),
         ("49 dollars and 99 cents", "price", "is", 49.99, True),
         ("twelve hundred bucks", "price", "is", 1200, True),
+        ("under $500, at least", "price", "under", 500, True),
+        ("$500, at most", "price", "at_most", 500, True),
         ("$1.2k tops", "price", "at_most", 1200, True),
         ("I don't want to pay more than $1,200", "price", "at_most", 1200, True),
         ("four point two stars and up", "rating", "at_least", 4.2, True),

@@ -122,18 +122,20 @@ class Reading:
         """Takes "under", "or more" and the "not" of "not over" into their numbers."""
         floor = 0
         for cue in self.of_kind("number"):
-            self._bound_after(cue)
+            self._bound_after(cue, cue.end)
             if cue.operator == "is":
                 self._bound_before(cue, floor)
+            if cue.operator == "is" and self.word(cue.end) == ",":  # not so in "under $50, at least"
+                self._bound_after(cue, cue.end + 1)
             floor = cue.end
 
-    def _bound_after(self, cue: Cue) -> None:
+    def _bound_after(self, cue: Cue, first: int) -> None:
         # The slot's name may come between: "16 GB of memory or more".
         name = next(
             (c for c in self.of_kind("name") if self.words[cue.end : c.start] in ((), ("of",)) and c.start >= cue.end),
             None,
         )
-        for start in (cue.end, cue.end + (self.word(cue.end) == ","), *((name.end,) if name else ())):
+        for start in (first, *((name.end,) if name else ())):
             for operator, phrases in BOUNDS["after"].items():
                 end = start + phrases.length_at(self.words, start)
                 leads_on = self.word(end) in ("than", "a", "an", "the", "it") or (

@@ -22,7 +22,7 @@ LOOK_IS_A_MUST = 0.5
 # The chance of caring about a slot that cannot be seen, by its kind. A list, such as the sizes in stock, is a must.
 CARES_ABOUT = {"list": 0.32, "number": 0.3, "category": 0.15}
 MOST_HIDDEN = 2
-WANTS_THE_PRICE, IS_CURIOUS = 0.15, 0.5
+WANTS_THE_PRICE, IS_CURIOUS = 0.1, 0.55
 RECIPIENTS: dict[Recipient, float] = {"self": 80, "partner": 6, "parent": 4, "sibling": 5, "friend": 5}
 
 
@@ -155,12 +155,10 @@ class NeedSampler:
                     self.add(pursuit, any_of(bounds, self.rng))
                 elif len(values := self.statistics.values(name, noun)) > 1:
                     self.add(pursuit, wanting(name, draw(values, self.rng)), must=slot.kind == "list")
-        if (
-            hidden
-            and self.rng.random() < IS_CURIOUS
-            and (name := any_of(list(hidden), self.rng)) not in pursuit.to_know
-        ):
-            pursuit.to_know.append(name)
+        # What no search can ask for is learnt only by a question.
+        unknown = {name: 1 if slot.searchable else 3 for name, slot in hidden.items() if name not in pursuit.to_know}
+        if unknown and self.rng.random() < IS_CURIOUS:
+            pursuit.to_know.append(draw(unknown, self.rng))
         return pursuit
 
     def _set_budget(self, pursuit: Pursuit, name: str, noun: str) -> None:

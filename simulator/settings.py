@@ -34,7 +34,7 @@ class DialogSettings(Record):
     two_views: Chance = Field(0.17, description="A dialog moves to an overlapping view.")
     matched: Chance = Field(0.9, description="A request about objects tries for the matched set.")
     careless: Chance = Field(0.45, description="Any other request about objects tries an ambiguous mention.")
-    relax: Chance = Field(0.9, description="The shopper loosens a search that found nothing.")
+    relax: Chance = Field(0.95, description="The shopper loosens a search that found nothing.")
     second_thoughts: Chance = Field(0.22, description="The shopper asks one more question before buying.")
     noise: Chance = Field(0, description="The assistant mishears a word for a visible value or a side.")
 

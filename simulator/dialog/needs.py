@@ -12,7 +12,7 @@ from simulator.dialog.searching import Search, is_withheld, wanting
 from simulator.draws import any_of, draw, weighted_order
 from simulator.reference.common_ground import CommonGround
 
-IN_SIGHT = 0.93  # how often the shopper wants a sort of thing, or a look, that is plainly there
+IN_SIGHT = 0.96  # how often the shopper wants a sort of thing, or a look, that is plainly there
 BY_LAST_WORD = 0.7  # how often a search says "blue" for dark blue
 HAS_A_WISH = 0.4
 GOES_WITH_PURCHASE = 0.7

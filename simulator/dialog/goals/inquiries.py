@@ -88,8 +88,6 @@ def buy(mind: Mind) -> Move | None:
             mind.begin(mind.sampler.sparked_by(move.objects, mind.pursuits, at_any_price=True))
         return move
     ready = mind.knowledge.ready_to_buy(mind.pursuit)
-    both = len(ready) > 1 and not mind.pursuit.budget and mind.rng.random() < BUYS_TWO
-    # Having weighed two, nobody says just "I'll take it".
-    mind.may_be_ambiguous &= both or len(mind.ground.focus) < 2
+    both = len(ready) > 1 and mind.rng.random() < BUYS_TWO
     move = mind.about(Intent.REQUEST_ADD_TO_CART, mind.interest(ready[:2], ()), 2) if both else None
     return move or mind.about(Intent.REQUEST_ADD_TO_CART, mind.interest(ready[:1], ()))

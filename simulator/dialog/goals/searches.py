@@ -9,11 +9,11 @@ from simulator.dialog.searching import Search, updated
 from simulator.draws import any_of, weighted_order
 
 # The chance of telling each part of a need in the first search.
-TELLS_LOOK, TELLS_MUST, TELLS_BUDGET, TELLS_LIKE = 0.85, 0.6, 0.55, 0.42
+TELLS_LOOK, TELLS_MUST, TELLS_BUDGET, TELLS_LIKE = 0.85, 0.6, 0.42, 0.42
 TELLS_ONLY_THE_WISH = 0.4
 MOST_TOLD_AT_ONCE = 3  # beside the sort of thing
 RESTATES_NOUN = 0.15
-SAYS_IT_WILL_LEAVE = 0.7
+SAYS_IT_WILL_LEAVE = 0.5
 TRIES_ANOTHER_LOOK = 0.45  # instead of giving up a look that was not found
 
 

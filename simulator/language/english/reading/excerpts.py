@@ -92,7 +92,9 @@ class EnglishExcerpts:
         """From the sentence in which the request starts, and whole."""
         sentences = list(_sentences(self.reading))
         if not (said := [found_span(label) for label in self.utterance.labels]):
-            raise Lost
+            if not self.utterance.families:
+                raise Lost
+            said = sentences[-1:]  # where a template says "What else do you have?"
         first = next(start for start, end in sentences if end > min(said)[0])
         stretches = [(first, sentences[-1][1]), (sentences[0][0], sentences[-1][1])]
         if not self.utterance.mentions:  # a search is whole in its own sentences, which "I like that one" is not

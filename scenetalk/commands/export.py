@@ -96,7 +96,7 @@ def command(
                 exported = _export_huggingface(corpus, draft, about)
             case "chat":
                 exported = export_chat(corpus, draft, task, objects)
-            case _:
+            case "convlab":
                 exported = export_convlab(corpus, draft)
     click.echo("\n".join((*corpus.provenance(), *corpus.omissions(), exported.summary(out))))
     click.echo(f"Next: {NEXT_STEPS[file_format].format(out=out)}")

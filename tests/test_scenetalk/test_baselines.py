@@ -67,7 +67,8 @@ def pretrained(lesson, tmp_path_factory):
     transformers.GPT2LMHeadModel(config).save_pretrained(folder / "gpt2")
     encoder = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[16], depths=[1], layer_type="basic")
     transformers.ResNetModel(encoder).save_pretrained(folder / "mtn")
-    (folder / "seeing").symlink_to(folder / "mtn")
+    torch.manual_seed(0)  # again, as the size of the vocabulary decides how many numbers were drawn above
+    transformers.ResNetModel(encoder).save_pretrained(folder / "seeing")
     return folder
 
 
@@ -271,8 +272,8 @@ def painted_shop(folder, scenes):
 
 
 def test_seeing_learns_from_pixels_what_holds_in_unseen_scenes(run, pretrained, tmp_path):
-    train, test, model = painted_shop(tmp_path / "train", 24), painted_shop(tmp_path / "test", 8), tmp_path / "model"
-    run("baseline", "train", "seeing", train, model, "--pretrained", pretrained / "seeing", "--epochs", 10)
+    train, test, model = painted_shop(tmp_path / "train", 48), painted_shop(tmp_path / "test", 8), tmp_path / "model"
+    run("baseline", "train", "seeing", train, model, "--pretrained", pretrained / "seeing", "--epochs", 8)
     run("baseline", "predict", model, test, tmp_path / "right")
     run("baseline", "predict", model, test, tmp_path / "wrong", "--control", "wrong-picture")
     right, wrong = (scores(run, "coref", test, tmp_path / name / "dst.json")["f1"] for name in ("right", "wrong"))

@@ -59,7 +59,7 @@ class Checker:
 
 
 def _judged(compared: Comparison, deed: str) -> tuple[str, ...]:
-    scores = load_judge().scores(compared.mended_text, deed, wary=compared.doubtful)
+    scores = load_judge().scores(compared.mended_text, deed, wary=compared.doubtful, trusting=compared.plain)
     if scores.sense <= 0:
         return ("This does not read as something that a person would say: check its words and their order.",)
     return () if scores.deed > 0 else (f"This seems to say something else. {DEEDS[deed].advice}",)

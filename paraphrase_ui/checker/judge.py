@@ -15,6 +15,7 @@ from paraphrase_ui.checker.weights import model_folder
 HEAD = Path(__file__).with_name("head.npz")
 READ_LAYERS = (3, 7, 11)
 WARINESS = 2.0  # how much surer it must be of a deed done in unusual words, or of the sense of a line out of joint
+TRUST = 1.5  # how much less sure it may be of a deed done in the plainest words
 # It ends as no sentence does, or has a sentence's capital and full stop everywhere but at its own start and end.
 OUT_OF_JOINT = re.compile(r"(,|\b(the|an?|and|but|my|your))$|^[a-z].*[.?!] [A-Z].*[\w,]$")
 CLOSE_CALL = 0.01  # single precision moves a score by about 0.00001 from one machine to another
@@ -36,12 +37,13 @@ class Judge:
             self._head = {name: head[name].astype(np.float32) for name in head}
         self.scores = lru_cache(4096)(self._scores)  # a line is checked as it is typed, and again when it is sent
 
-    def _scores(self, text: str, deed: str, wary: bool = False) -> Scores:
+    def _scores(self, text: str, deed: str, wary: bool = False, trusting: bool = False) -> Scores:
         """A close call is worked out again in double precision, so that rounding decides no verdict."""
         batch = [tokens_for(self.encoder, text, deed)]
         for precision in (np.float32, np.float64):
             scores = self._read(features(self.encoder, batch, precision)[0], list(DEEDS).index(deed))
             scores -= WARINESS * np.array((bool(OUT_OF_JOINT.search(text)), wary))
+            scores[1] += TRUST * trusting
             if abs(scores).min() > CLOSE_CALL:
                 break
         return Scores(*scores.tolist())

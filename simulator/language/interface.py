@@ -19,6 +19,7 @@ class Comparison(NamedTuple):
     utterance: Utterance  # the new text with the old labels; each span is found again, or is None
     mended_text: str  # without its slips of spelling
     doubtful: bool  # it has none of the usual words for its purpose
+    plain: bool = False  # it has words that leave little doubt of its purpose
 
 
 class Claims(Protocol):

@@ -197,6 +197,20 @@ def checker():
         ),
         (5, "user", "ill take the blue jacket"),
         (5, "assistant", "done, its in your basket"),
+        (0, "user", "Moths got my coat. Do you sell a grey one in XL for under $50?"),
+        (0, "user", "You wouldn't have any grey XL coats below $50, would you?"),
+        (0, "user", "Which grey XL coats do you have for less then $50?"),
+        (2, "user", "how much dose the jacket cost"),
+        (2, "user", "What are you asking for the jacket?"),
+        (2, "assistant", "Which jacket? Can you show me?"),
+        (3, "assistant", "I'll take a look. It's $20."),
+        (3, "assistant", "It's $20. Does that suit you?"),
+        (4, "assistant", "The red one is easier on the wallet at $20, with 4.5 stars. The blue is $50, with 3.9."),
+        (4, "assistant", "The red one wins on reviews and price: 4.5 stars and $20. The blue has 3.9 and is $50."),
+        (5, "user", "See the hat? I'll buy the jacket on its left."),
+        (5, "user", "Could you put the blue one in my basket?"),
+        (5, "assistant", "Into the cart it goes, right this second."),
+        (5, "assistant", "my pleasure its in the cart"),
     ],
 )
 def test_ordinary_wording_is_accepted(checker, turn, speaker, text):
@@ -250,6 +264,13 @@ def test_ordinary_wording_is_accepted(checker, turn, speaker, text):
         (3, "user", "Sorry, I was looking at the puce one.", "“puce”"),
         (3, "user", "Sorry, I was looking at the shimmering one.", "“on the left”"),
         (3, "user", "Sorry, I was looking at the jacket.", "“on the left”"),  # that is no clearer than before
+        (0, "user", "To go with my coat, do you sell a grey one in XL for under $50?", "Keep the type: coat."),
+        (0, "user", "Moths got my hat. Do you sell a grey one in XL for under $50?", "Keep the type: coat."),
+        (3, "assistant", "It's $20. I'll take it.", "Speak as the assistant"),
+        (3, "assistant", "That suit is $20.", "“suit”"),
+        (4, "assistant", "Red is $20 with 4.5 stars. Blue is easier on the wallet at $50, with 3.9.", "not follow"),
+        (5, "user", "See the hat? I'll buy the jacket on its right.", "in that order"),
+        (5, "user", "Put the blue jacket in my basket? Never.", "say something else"),
         (5, "assistant", "The scarf is in your cart.", "“scarf”"),
         (5, "assistant", "The gizmo is in your cart.", "a word for it"),
         (0, "user", "Got an XL gray coat for less than $50, and a belt?", "“belt”"),
@@ -338,6 +359,24 @@ def test_numbers_are_read_with_their_bounds_and_units(text, slot, operator, valu
     reading = Reading(text, Lexicon(DOMAINS["electronics"]))
     label = SlotValue(slot=slot, operator=operator, value=float(value), span=None)
     assert (not find_value(label, reading.cues, reading).fault) == kept
+
+
+@pytest.mark.parametrize(
+    ("text", "sense", "is_read"),
+    [
+        ("the coat right over the shoes", Sense("relation", "above"), True),
+        ("the coat right over there by the shoes", Sense("relation", "above"), False),
+        ("the brown one second from the left", Sense("rank", "2"), True),
+        ("one second, the brown one", Sense("rank", "2"), False),
+        ("the suit you showed me", Sense("value", "suit", "type"), True),
+        ("a lite blue shirt", Sense("value", "light blue", "color"), True),
+        ("a coat thats not to expensive", Sense("grade", "affordable", "price"), True),
+        ("a cheap coat", Sense("grade", "affordable", "price"), False),  # the grades find different items
+    ],
+)
+def test_a_word_is_read_by_its_neighbours(text, sense, is_read):
+    reading = Reading(text, Lexicon(DOMAINS["fashion"]), said("REQUEST:GET", "Hello."))
+    assert any(sense in cue.senses for cue in reading.cues) == is_read
 
 
 def assert_no_phrase_joins_two_values(domain):
@@ -430,3 +469,10 @@ def test_a_wish_must_be_kept(small_corpus):
         assert any(
             "Keep the purpose" in fault for fault in faults(f"{said.text[:start]}for a funeral{said.text[end:]}")
         )
+
+
+def test_a_pose_may_go_where_the_noun_picks_the_same(small_corpus):
+    def hangs(said):
+        return " hanging " in said.text and any(one.description.pose == "hanging" for one in said.mentions)
+
+    assert any(not faults(said.text.replace(" hanging ", " ")) for said, faults in lines_with(small_corpus, hangs))

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, zip_longest
 from ontology.dialog import Span, Utterance
 from simulator.language.english.reading.lexicon import Lexicon, Sense
 from simulator.language.english.reading.numbers import Amount, amount_at
-from simulator.language.english.reading.spelling import mended
+from simulator.language.english.reading.spelling import mended, mended_in_context
 from simulator.language.english.reading.words import ENGLISH, SIGNS, WORDS, PhraseSet, Words, tokens_of, words_of
 
 SENTENCE_ENDS = frozenset(".?!;")
@@ -39,7 +39,7 @@ class Reading:
         if original:
             self._mend(set(words_of(original.text)))
         self.words: Words = tuple(token.word for token in self.tokens)
-        self.cues = list(self._scan())
+        self.cues = [cue for cue in self._scan() if not self._is_a_verb(cue)]
         self._find_bounds()
         descriptions = [mention.description for mention in original.mentions] if original else []
         self._settle_places({kind for one in descriptions for kind in (one.fixture, one.landmark) if kind})
@@ -77,11 +77,19 @@ class Reading:
     def is_noun(self, cue: Cue) -> bool:
         return any(sense.kind == "value" and sense.slot == self.lexicon.domain.noun for sense in cue.senses)
 
+    def possessive_in(self, cue: Cue) -> int | None:
+        """The place of the anchor in a relation that holds its own, as "on its left" does."""
+        return cue.start + 1 if cue.sense("relation") and self.word(cue.start + 1) in ("its", "their") else None
+
+    def _is_a_verb(self, cue: Cue) -> bool:
+        """As in "does that suit you?"."""
+        return cue.everyday and self.is_noun(cue) and bool(SIGNS["verb_objects"].length_at((*self.words, "."), cue.end))
+
     def _mend(self, expected: set[str]) -> None:
         meant = [mended(token.word, expected, self.lexicon.vocabulary) for token in self.tokens]
         self.tokens = [
             token._replace(word=word)
-            for token, whole in zip(self.tokens, meant, strict=True)
+            for token, whole in zip(self.tokens, mended_in_context(meant), strict=True)
             for word in ENGLISH.spellings.get(whole, whole).split()
         ]
 
@@ -109,6 +117,8 @@ class Reading:
                 start += 1
 
     def _phrase_end(self, start: int) -> int:
+        if self.words[start : start + 2] == ("one", "second") and self.word(start + 2) in ("from", "to", "on", "in"):
+            return start + 1  # "the red one second from the left" asks nobody to wait
         ends = range(min(len(self.words), start + self.lexicon.longest), start, -1)
         return next((end for end in ends if self.words[start:end] in self.lexicon.senses), start)
 
@@ -235,10 +245,15 @@ class Reading:
         return None
 
     def _thing_follows(self, cue: Cue, following: Cue | None) -> bool:
+        if self.possessive_in(cue):
+            return True
         if following is None or following.start - cue.end > 3 or following.sense("place", "name", "idiom"):
             return False
         between = self.words[cue.end : following.start]
         determined = bool(between) and between[0] in WORDS["definite"] | WORDS["indefinite"]
-        if self.words[cue.start : cue.end] in (("by",), ("over",), ("near",), ("close", "to")):
+        said = self.words[cue.start : cue.end]
+        if said in (("by",), ("over",), ("right", "over"), ("near",), ("close", "to")):
+            if not between and self.words[following.start] in ("it", "them"):
+                return said not in (("by",), ("over",))  # "go over it"
             return determined and following.sense("value", "head", "thing", "end", "rank") is not None
         return not CLAUSE_ENDS.intersection(between)

@@ -75,9 +75,22 @@ def phrases_of(reading: Reading, fragments: bool = False) -> list[Phrase]:
     return phrases
 
 
+def is_taken_up(phrase: Phrase, phrases: list[Phrase], reading: Reading) -> bool:
+    """Whether a later word stands for its noun: "My lamp broke. Do you sell one?", but not "to go with my lamp"."""
+    nouns = [one for one in phrases if one.start >= phrase.end and (one.thing or any(map(reading.is_noun, one.tight)))]
+    later = reading.words[phrase.end : nouns[0].start if nouns else None]
+    matched = any(
+        sign.stop == phrase.start and not reading.words[sign.start].startswith("replac")
+        for sign in reading.signs("home")
+    )
+    return not matched and not WORDS["stand_ins"].isdisjoint(later)
+
+
 def _headed(reading: Reading, cue: Cue) -> Phrase | None:
     if pronoun := cue.sense("pronoun"):
         return Phrase(cue.start, cue.end, pronoun.meaning == "several", pronoun=True)
+    if place := reading.possessive_in(cue):
+        return Phrase(place, cue.end, reading.words[place] == "their", pronoun=True)
     head, before = cue.sense("head"), reading.cue_at.get(cue.start - 1)
     if reading.is_noun(cue) or cue.sense("thing"):
         words = reading.words[cue.start : cue.end]
@@ -195,6 +208,9 @@ def _joins_modifiers(reading: Reading, place: int) -> bool:
         return False
     if before is None:
         return reading.word(place - 1) in WORDS["praise"]
+    stated = reading.word(before.start - 1) in ("is", "'s") and reading.word(before.start - 2) not in ("there", "here")
+    if stated and reading.words[place] == ",":
+        return False  # "the lamp is metal, red one is wood"
     kinds = (("value", "grade"), ("side", "end", "rank"))
     return not reading.is_noun(before) and any(before.sense(*kind) and after.sense(*kind) for kind in kinds)
 

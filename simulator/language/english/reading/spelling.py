@@ -1,10 +1,12 @@
 """Slips of the finger: "shrit" is read as "shirt", but "skirt" is not."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from string import ascii_lowercase
 
 from spellchecker import SpellChecker
+
+from simulator.language.english.reading.words import ENGLISH
 
 RARE = 700  # in the dictionary's counts; such a word as "cheep" is more likely a slip than meant
 COMMON = 5000  # gibberish is often one slip from some word that is rarer than this
@@ -37,6 +39,13 @@ def mended(word: str, expected: Collection[str], familiar: Collection[str]) -> s
         return best
     long = (other for other in sorted(expected) if TWO_SLIPS <= len(other) <= LONGEST and not counts[word])
     return next((other for other in long if other[0] == word[0] and near & _slips(other)), word)
+
+
+def mended_in_context(words: Sequence[str]) -> Iterator[str]:
+    """As in "not to expensive" and "less then $50"."""
+    for previous, word, following in zip(("", *words), words, (*words[1:], ""), strict=False):
+        slip = ENGLISH.slips.get(word)
+        yield slip.meant if slip and (previous in slip.after or following in slip.before) else word
 
 
 def non_words(words: Iterable[str], expected: Collection[str], familiar: Collection[str]) -> list[str]:

@@ -18,8 +18,15 @@ _TOKEN = re.compile(
 _ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "'s"}
 
 
+class Slip(Record):
+    meant: str
+    after: Words = ()
+    before: Words = ()
+
+
 class WordLists(Record):
     spellings: dict[str, str]
+    slips: dict[str, Slip]
     shades: dict[str, Words]
     fixtures: dict[str, Words]
     words: dict[str, frozenset[str]]

@@ -38,7 +38,7 @@ class Additions:
         for phrase in self.phrases:
             if phrase.relation and phrase.relation not in self.used and self._relates_items(phrase):
                 yield (TELLS_APART if self.unclear else CHANGES_ITEM).format(self.reading.quote(phrase.relation))
-            if phrase.thing and self._is_another_thing(phrase):
+            if phrase.thing and phrase.thing not in self.used and self._is_another_thing(phrase):
                 yield NOT_SAID.format(self.reading.quote(phrase.thing))
         for found in self.finder.found:
             if found.mention.candidates:

@@ -7,7 +7,7 @@ from ontology.dialog import Conclusion, Mention, SlotName, SlotValue, Span, Utte
 from simulator.dialog.replay import Moment
 from simulator.language.english.reading.cues import Cue, Reading
 from simulator.language.english.reading.lexicon import Lexicon, Sense
-from simulator.language.english.reading.phrases import Phrase, phrases_of
+from simulator.language.english.reading.phrases import Phrase, is_taken_up, phrases_of
 from simulator.language.english.reading.spelling import non_words
 from simulator.language.english.reading.values import Said, find_value
 from simulator.language.english.reading.words import WORDS
@@ -20,6 +20,7 @@ from simulator.language.english.rewording.omissions import forgive_details, goes
 from simulator.language.english.rewording.purpose import (
     added_name_faults,
     find_name,
+    is_plainly_done,
     lacks_the_usual_words,
     purpose_faults,
 )
@@ -36,11 +37,12 @@ def compare(moment: Moment, text: str, lexicon: Lexicon) -> Comparison:
     utterance = moment.utterance
     reading, original = Reading(text, lexicon, utterance), Reading(utterance.text, lexicon, utterance)
     doubtful, tries = lacks_the_usual_words(moment, reading, original), []
+    plain = is_plainly_done(moment, reading)
     whole, terse = phrases_of(reading), phrases_of(reading, fragments=True)
     for phrases in (whole, terse) if len(terse) > len(whole) or not whole[1:] else (whole,):
         found = _Comparison(moment, reading, original, phrases)
         checklist = [(label, list(faults)) for label, faults in found.checklist()]
-        tries.append(Comparison(checklist, found.relabelled(text), reading.mended_text(), doubtful))
+        tries.append(Comparison(checklist, found.relabelled(text), reading.mended_text(), doubtful, plain))
         if not any(faults for label, faults in checklist if label != OWN_WORDS):
             break
     return min(tries, key=lambda one: sum(len(faults) for _, faults in one.checklist))
@@ -68,6 +70,8 @@ class _Comparison:
         found, reading = self.finder.found, self.reading
         describing = {cue for one in found for cue in one.used}
         owned = {cue for phrase in self.phrases if phrase.owned for cue in phrase.tight}
+        replaced = (phrase for phrase in self.phrases if phrase.owned and is_taken_up(phrase, self.phrases, reading))
+        owned -= {cue for phrase in replaced for cue in phrase.tight if reading.is_noun(cue)}
         free = [cue for cue in reading.cues if cue not in describing and cue not in owned]
         facts = find_facts([value for value in self.utterance.values if value.objects], self.finder, free)
         if self.moment.speaker == "user":  # what stands before a mention's noun describes it, and is no wish

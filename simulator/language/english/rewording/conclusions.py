@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ontology.dialog import SlotValue
-from simulator.language.english.reading.cues import Reading
+from simulator.language.english.reading.cues import CLAUSE_ENDS, Reading
 from simulator.language.english.reading.values import runs_of
 from simulator.language.english.reading.words import ENGLISH, PhraseSet
 from simulator.language.english.rewording.facts import subjects_of
@@ -28,10 +28,7 @@ def conclusions_in(finder: MentionFinder) -> Iterator[Drawn]:
     for fact in (value for value in finder.moment.utterance.values if value.objects):
         by_slot.setdefault(fact.slot, []).append(fact)
     by_slot = {slot: facts for slot, facts in by_slot.items() if sum(len(fact.objects) for fact in facts) > 1}
-    for words, kind, sense in _verdicts(reading) if by_slot else ():
-        slots = [slot for slot in by_slot if domain.phrases_name(slot) == kind]
-        if kind == "any":
-            slots = _slots_beside(words, list(by_slot), reading)
+    for words, sense, slots in _claims(list(by_slot), reading) if by_slot else ():
         true_of = []
         for slot in (
             slots if sense in ("same", "both") else [one for one in slots if domain.slots[one].kind == "number"]
@@ -43,6 +40,28 @@ def conclusions_in(finder: MentionFinder) -> Iterator[Drawn]:
                 true_of.append(slot)
         weighable = sense == "same" or any(domain.slots[slot].kind == "number" for slot in slots)
         yield Drawn(words, true_of, weighable and sense != "both")
+
+
+def _claims(slots: list[str], reading: Reading) -> Iterator[tuple[range, str, list[str]]]:
+    """Each verdict with the slots that it may be about. "Wins on rating and price" is two."""
+    for words, kind, sense in _verdicts(reading):
+        if kind == "any":
+            yield words, sense, _slots_beside(words, slots, reading)
+            yield from ((words, sense, [slot]) for slot in _slots_listed_after(words, reading) if slot in slots)
+        else:
+            yield words, sense, [slot for slot in slots if reading.lexicon.domain.phrases_name(slot) == kind]
+
+
+def _slots_listed_after(words: range, reading: Reading) -> Iterator[str]:
+    """Those whose bare names carry on a list that its clause starts."""
+    end = None
+    for name in (cue for cue in reading.of_kind("name") if cue.start >= words.stop):
+        if reading.clauses[name.start] != reading.clauses[words.start]:
+            joined = end and {",", "and", "on", "in"}.issuperset(reading.words[end : name.start])
+            if not joined or reading.word(name.end) not in CLAUSE_ENDS | {"at", "with", "too", "alike"}:
+                return
+            yield from (sense.slot for sense in name.senses if sense.kind == "name")
+        end = name.end
 
 
 def _verdicts(reading: Reading) -> Iterator[tuple[range, str, str]]:

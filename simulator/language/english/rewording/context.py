@@ -10,6 +10,7 @@ from simulator.dialog.replay import Moment
 from simulator.language.english.reading.lexicon import Sense
 from simulator.language.english.rewording.details import ZONES, picks_the_same
 from simulator.perception.fit import Ids
+from simulator.perception.regions import in_pose
 
 MOST_READINGS = 32
 
@@ -20,10 +21,15 @@ def is_still_clear(senses: Iterable[Sense], mention: Mention, moment: Moment, an
     look, noun = tuple((slot, meaning) for kind, meaning, slot in senses if kind == "value"), moment.domain.noun
     meant = Ids(mention.candidates or mention.objects)
     nouns = set(map(appearance.noun, meant))
+    pose = old.pose if _noun_implies_pose(look, mention, moment) else None
     if noun not in dict(look) and len(nouns) == 1 and nouns <= _nouns_at_issue(moment):
         look += ((noun, nouns.pop()),)
     base = Description(
-        count=old.count, every=old.every, look=look, pair=noun not in dict(look) and meant <= appearance.pairs
+        count=old.count,
+        every=old.every,
+        look=look,
+        pose=pose,
+        pair=noun not in dict(look) and meant <= appearance.pairs,
     )
     anchor = {"relation": old.relation, "anchor": old.anchor} if anchored else {}
     for reading in islice(product(*(_parts(sense, old, moment) for sense in senses)), MOST_READINGS):
@@ -34,6 +40,18 @@ def is_still_clear(senses: Iterable[Sense], mention: Mention, moment: Moment, an
         if picks_the_same(base.model_copy(update=first | anchor | parts), mention, moment):
             return True
     return False
+
+
+def _noun_implies_pose(look: tuple[tuple[str, str], ...], mention: Mention, moment: Moment) -> bool:
+    """The word "hanging" may only rule out folded things whose sort is unclear, and none of them is that sort."""
+    ground, noun = moment.ground, dict(look).get(moment.domain.noun)
+    if mention.description.pose != "hanging" or mention.candidates or noun is None:
+        return False
+    fit, hanging = ground.appearance.fit(look), in_pose(ground.in_view, "hanging")
+    if hanging is None:
+        return False
+    others = fit.possible - hanging.sure
+    return others.isdisjoint(fit.sure) and noun not in map(ground.appearance.noun, others)
 
 
 def _parts(sense: Sense, old: Description, moment: Moment) -> list[tuple[str, object] | None]:

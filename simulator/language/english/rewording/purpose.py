@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ontology.acts import Intent
 from ontology.dialog import SlotName
 from simulator.dialog.replay import Moment
-from simulator.language.english.reading.cues import Cue, Reading
+from simulator.language.english.reading.cues import CLAUSE_ENDS, Cue, Reading
 from simulator.language.english.reading.lexicon import Sense
+from simulator.language.english.reading.words import WORDS
 
 USUAL_SIGNS = {
     Intent.ASK_GET: "asking",
@@ -14,6 +15,11 @@ USUAL_SIGNS = {
     Intent.REQUEST_ADD_TO_CART: "buying",
     Intent.CONFIRM_ADD_TO_CART: "confirming",
     Intent.REQUEST_DISAMBIGUATE: "choosing",
+}
+PLAIN_SIGNS = {
+    Intent.REQUEST_GET: "plainly_seeking",
+    Intent.ASK_GET: "plainly_asking",
+    Intent.REQUEST_ADD_TO_CART: "plainly_buying",
 }
 CART = (Intent.REQUEST_ADD_TO_CART, Intent.CONFIRM_ADD_TO_CART)
 
@@ -28,12 +34,29 @@ def lacks_the_usual_words(moment: Moment, reading: Reading, original: Reading) -
     return bool(sign and not reading.signs(sign) and original.signs(sign))
 
 
+def is_plainly_done(moment: Moment, reading: Reading) -> bool:
+    """As in "put that in my basket" and "which lamps do you have?", with nothing denied."""
+    intent = moment.utterance.intent
+    if moment.speaker != "user" or intent not in PLAIN_SIGNS:
+        return False
+    denies = {cue.start for cue in reading.of_kind("negation")} - _searches_in_vain(reading)
+    if denies or (intent in CART and {"cart", "basket"}.isdisjoint(reading.words)):
+        return False
+    return any(
+        reading.word(sign.start - 1) in CLAUSE_ENDS | WORDS["fillers"] or reading.words[sign.start] == "do"
+        for sign in reading.signs(PLAIN_SIGNS[intent])
+    )
+
+
 def purpose_faults(moment: Moment, reading: Reading, original: Reading, labelled: set[int]) -> Iterator[str]:
     """`labelled` are the places of the words that say labels."""
     intent, speaker = moment.utterance.intent, moment.speaker
+    harmless = {sign.start for sign in reading.signs("either_speaker")}
+    if intent is Intent.REQUEST_DISAMBIGUATE:  # "Which one? Can you show me?"
+        harmless |= {place for place, word in enumerate(reading.words) if word == "show"}
 
     def added(sign: str) -> str:
-        places = [] if original.signs(sign) else reading.signs(sign)
+        places = [] if original.signs(sign) else [one for one in reading.signs(sign) if one.start not in harmless]
         return reading.quote(places[0]) if places else ""
 
     if speaker == "assistant" and (words := added("promising")):

@@ -15,7 +15,7 @@ from simulator.reference.locators import DRAFTERS, DescriptionSpec
 from simulator.reference.resolver import resolve
 
 LARGEST_SET = 5
-PLACES = ("fixture", "fixture_at", "tier", "side", "zone", "landmark")
+PLACES = ("fixture", "fixture_at", "tier", "side", "zone")  # "near the door" has no edge that all would agree on
 OBJECTS_TRIED = 6
 
 

@@ -63,10 +63,11 @@ def material_of(corpus, task):
     raise AssertionError(f"no dialog begins {shown[0]}")
 
 
-def reworded(material):
+def reworded(material, first=""):
     """A text for each line that the checker accepts."""
     texts = [
-        next((d for d in drafts(line.utterance) if material.check(line, d).accepted), None) for line in material.lines
+        next((first + d for d in drafts(line.utterance) if material.check(line, first + d).accepted), None)
+        for line in material.lines
     ]
     assert all(texts), material.lines[texts.index(None)].utterance.text
     return texts

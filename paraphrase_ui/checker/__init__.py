@@ -8,7 +8,7 @@ from ontology.records import Record
 from ontology.view import View
 from paraphrase_ui.checker.deeds import DEEDS, deed_of
 from paraphrase_ui.checker.judge import load_judge
-from paraphrase_ui.text.characters import has_invisible_characters
+from paraphrase_ui.text.characters import has_invisible_characters, without_emoji
 from simulator import replay
 from simulator.language import Comparison, language_of
 
@@ -59,7 +59,8 @@ class Checker:
 
 
 def _judged(compared: Comparison, deed: str) -> tuple[str, ...]:
-    scores = load_judge().scores(compared.mended_text, deed, wary=compared.doubtful, trusting=compared.plain)
+    words = " ".join(without_emoji(compared.mended_text).split())  # the judge would take an emoji for gibberish
+    scores = load_judge().scores(words, deed, wary=compared.doubtful, trusting=compared.plain)
     if scores.sense <= 0:
         return ("This does not read as something that a person would say: check its words and their order.",)
     return () if scores.deed > 0 else (f"This seems to say something else. {DEEDS[deed].advice}",)

@@ -11,4 +11,8 @@ _INVISIBLE = regex.compile(r"\p{Other}")
 
 
 def has_invisible_characters(text: str) -> bool:
-    return any(not character.isspace() for character in _INVISIBLE.findall(_EMOJI.sub("", text)))
+    return any(not character.isspace() for character in _INVISIBLE.findall(without_emoji(text)))
+
+
+def without_emoji(text: str) -> str:
+    return _EMOJI.sub("", text)

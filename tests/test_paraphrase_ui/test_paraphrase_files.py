@@ -23,6 +23,7 @@ from scenetalk.corpus.collected.study import materials_of, open_study
 from scenetalk.corpus.reader import Corpus
 from scenetalk.formats.paraphrases import tasks as paraphrase_tasks
 
+NOT_ASCII = "I\u2019ve just come from the café. "
 ODD = "=SUM(A1) </script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'> ${task} ${x} &amp; 🙂"
 
 
@@ -45,7 +46,7 @@ def answers(pictured_corpus):
     found = {}
     for dialog in islice(pictured_corpus.dialogs(), 2):
         names = [line_name(turn, speaker) for turn in range(len(dialog.turns)) for speaker in ("user", "assistant")]
-        texts = [f"“Touché.” {text}" for text in reworded(materials_of(pictured_corpus)(dialog.id))]
+        texts = reworded(materials_of(pictured_corpus)(dialog.id), first=NOT_ASCII)
         found[task_name(dialog.id, dialog_key(dialog))] = dict(zip(names, texts, strict=True))
     return found
 
@@ -223,7 +224,7 @@ def test_a_writers_correction_is_used_and_the_old_text_kept(worker, corpus, expo
 
     rows = [row | {"worker": worker} for row in filled_sheet(exports, dict([next(iter(answers.items()))]))]
     good = list(next(iter(answers.values())).values())
-    typo = [good[0].replace("Touché", "Tuoché"), *good[1:]]
+    typo = [good[0].replace("just come", "jsut come"), *good[1:]]
     with_typo = [rows[0] | {"paraphrase": typo[0]}, *rows[1:]]
     assert imported(with_typo) == (False, "human", typo)
     assert imported([rows[0] | {"worker": "W18", "paraphrase": f"Right. {good[0]}"}]) == (False, "human", typo)
@@ -241,8 +242,7 @@ def test_a_models_own_sheet_corrects_no_persons(corpus, exports, answers, run, t
     rows = [row | {"worker": ""} for row in filled_sheet(exports, answers) if row["paraphrase"]]
     run("paraphrase", "import", corpus.path, write_csv(tmp_path / "people.csv", rows))
     other = [
-        row
-        | {"paraphrase": row["paraphrase"].replace("“Touché.”", "Sorry, I was miles away, thinking about my lunch.")}
+        row | {"paraphrase": row["paraphrase"].replace(NOT_ASCII, "Sorry, I was miles away, thinking about my lunch. ")}
         for row in rows
     ]
     run("paraphrase", "import", corpus.path, write_csv(tmp_path / "model.csv", other), "--model", "tiny")

@@ -49,7 +49,8 @@ def test_it_passes_check(run, release):
 
 @pytest.mark.parametrize("file_format", ["simmc2.0", "chat", "convlab", "huggingface"])
 def test_other_exports_hold_the_same_words(run, release, tmp_path, file_format):
-    run("export", release / "corpus", tmp_path / "out", "--format", file_format, "--text", "best+unread")
+    every_turn = ("--task", "dst") if file_format == "chat" else ()
+    run("export", release / "corpus", tmp_path / "out", "--format", file_format, "--text", "best+unread", *every_turn)
     said = "\n".join(all_strings([contents(path) for path in (tmp_path / "out").rglob("*")]))
     shoppers = best_words(release)[::2]
     assert [line for line in shoppers if line not in said] == []

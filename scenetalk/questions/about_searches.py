@@ -30,8 +30,8 @@ def probes(talk: Talk) -> Iterator[Probe]:
         if not any(_asks_for(talk, other, noun) for other in searches if other not in run):
             yield from _bounds(talk, run, noun)
             yield from _change(talk, run, noun)
-    failed = (search for search in searches if search.outcome == "nearest" or not search.offers)
-    if failures := [line for search in failed if search.outcome != "too_wide" for line in search.lines[::2]]:
+    failures = [line for search in searches if search.came_up_empty for line in search.lines[::2]]
+    if failures and all(search.outcome != "nearest" for search in searches):  # a near miss may be read either way
         yield Probe("empty", partial(spans.requests, talk, failures))
 
 
@@ -45,7 +45,9 @@ def _runs(searches: Sequence[Exchange]) -> list[list[Exchange]]:
 
 
 def _opening_wish(talk: Talk, run: Run) -> list[Answer]:
-    stated = [answer for line in run[0].lines for answer in spans.wish(talk, line)]
+    # The values of such a reply are the choices, or what the offer has instead.
+    lines = run[0].lines[:-1] if run[0].outcome in ("nearest", "too_wide") else run[0].lines
+    stated = [answer for line in lines for answer in spans.wish(talk, line)]
     return stated + spans.labels(talk, _values(talk, run, talk.domain.noun))
 
 
@@ -55,7 +57,7 @@ def _outcome(talk: Talk, search: Exchange, searches: Sequence[Exchange]) -> Iter
     order: Occurrence = "first" if later else ""
     if first is search and search.offers:
         yield Probe("suggested", partial(spans.things, talk, search.offers, search), wish=wish, order=order)
-    elif first is search and all(other.offers for other in later):
+    elif first is search and search.came_up_empty and all(other.offers for other in later):
         yield Probe("failed", partial(spans.refusal, talk, search.reply), wish=wish, order=order)
 
 
@@ -74,15 +76,15 @@ def _change(talk: Talk, run: Run, noun: tuple[Constraint, ...]) -> Iterator[Prob
     if len(run) != 2:
         return
     before, after = run
-    if not before.offers:
+    if before.came_up_empty:
         yield Probe("retried", partial(spans.refusal, talk, before.reply), wish=noun)
     if dropped := talk.utterances[after.request].dropped:
-        given_up = [value for name in dropped for value in _values(talk, [before], name.slot)]
+        given_up = [value for name in dropped for value in _wished(talk, before, name.slot)]
         said: list[tuple[int, Label]] = [*((after.request, name) for name in dropped), *given_up]
         yield Probe("dropped", partial(spans.labels, talk, said), wish=noun)
     elif set(before.constraints) < set(after.constraints):
         slots = [wanted.slot for wanted in after.constraints if wanted not in before.constraints]
-        added = [value for slot in slots for value in _values(talk, [after], slot)]
+        added = [value for slot in slots for value in _wished(talk, after, slot)]
 
         def answers() -> list[Answer]:
             return [
@@ -100,7 +102,8 @@ def _offers(talk: Talk, search: Exchange) -> Iterator[Probe]:
         if offers[0] is search and (look := talk.name(said)):
             asked = partial(spans.requests, talk, search.lines[::2])
             yield Probe("offered", asked, Name(look), order="first" if offers[1:] else "")
-            if search.kind != "refine":  # there the earlier wishes are reasons too
+            # In a refinement the earlier wishes are reasons too, and a near miss is offered in spite of a wish.
+            if search.kind != "refine" and all(offer.outcome != "nearest" for offer in offers):
                 yield Probe("reason", partial(_reasons, talk, offers), Name(look))
 
 
@@ -116,6 +119,12 @@ def _reasons(talk: Talk, offers: Sequence[Exchange]) -> list[Answer]:
 
 def _values(talk: Talk, run: Run, slot: str) -> list[tuple[int, SlotValue]]:
     return [(line, value) for line, value in talk.values if value.slot == slot and talk.exchange_at[line] in run]
+
+
+def _wished(talk: Talk, search: Exchange, slot: str) -> list[tuple[int, SlotValue]]:
+    """Without what a near miss has instead."""
+    said = _values(talk, [search], slot)
+    return [(line, value) for line, value in said if not (search.outcome == "nearest" and value.objects)]
 
 
 def _asks_for(talk: Talk, search: Exchange, wish: Sequence[Constraint]) -> bool:

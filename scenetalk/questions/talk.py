@@ -40,13 +40,18 @@ class Exchange(NamedTuple):
 
     @property
     def is_sound(self) -> bool:
-        """The reply answers what the shopper said, with a plain yes or no."""
+        """The reply answers what the shopper said."""
         is_odd = self.call is not None and (self.call.name == "sift" or (self.kind == "ask" and not self.call.objects))
-        return not is_odd and self.outcome not in ("misheard", "nearest", "too_wide") and self.call is not None
+        return not is_odd and self.outcome != "misheard" and self.call is not None
 
     @property
     def offers(self) -> tuple[int, ...]:
         return self.last_turn.assistant.objects if self.call and self.call.name in ("search", "similar") else ()
+
+    @property
+    def came_up_empty(self) -> bool:
+        """Of a search. To ask what matters is no failure."""
+        return not self.offers and self.outcome != "too_wide"
 
 
 class Said(NamedTuple):

@@ -181,22 +181,35 @@ def test_a_purchase_lists_every_description_of_it(probes):
         assert {(answer.utterance, answer.span) for answer in answers} & described == wanted
 
 
+@pytest.mark.parametrize("outcome", ["nearest", "too_wide"])
+def test_a_near_miss_or_a_question_back_is_no_failure_and_no_wish(probes, outcome):
+    rules = {
+        probe.rule
+        for talk, probe, answers in probes
+        for exchange in (talk.exchange_at[answer.utterance] for answer in answers)
+        if exchange.outcome == outcome
+    }
+    assert "sought" in rules
+    assert not rules & {"empty", "failed", "retried", "reason"}
+    for talk, _, answers in of_rule(probes, "sought"):
+        if (opening := talk.exchanges[0]).outcome == outcome:
+            nouns = {(line, said.span) for line, said in talk.values if said.slot == talk.domain.noun}
+            assert {(one.utterance, one.span) for one in answers if one.utterance == opening.reply} <= nouns
+
+
 def test_a_place_that_a_paraphrase_moves_out_of_its_mention_is_not_asked_for(small_corpus):
-    dialog, n, turn = next(
-        (dialog, n, turn)
+    look_and_side = re.compile(r"(?:the|that|this|an?) ((?:\w+ ){1,3}?)(?:over )?(?:on|to|toward) the left", re.I)
+    dialog, n, turn, words = next(
+        (dialog, n, turn, words)
         for dialog in small_corpus.dialogs()
         for n, turn in enumerate(dialog.turns)
-        if turn.call
-        and turn.call.name == "search"
-        and turn.call.found
-        and [(one.description.kind, one.description.side) for one in turn.assistant.mentions] == [("order", "left")]
-        and not turn.assistant.values
-        and re.search(
-            r"^(the|that|this) (\w+ ){1,3}on the left$", turn.assistant.text[slice(*turn.assistant.mentions[0].span)]
-        )
-        and not turn.assistant.mentions[0].description.pose
+        if turn.call and turn.call.name == "search" and turn.call.found and not turn.assistant.values
+        for offer in turn.assistant.mentions
+        if len(turn.assistant.mentions) == 1
+        and offer.description.model_dump(exclude_defaults=True).keys() == {"look", "side"}
+        and (words := look_and_side.fullmatch(turn.assistant.text[slice(*offer.span)]))
     )
-    thing = turn.assistant.text[slice(*turn.assistant.mentions[0].span)].split(" on the ")[0].removesuffix(" over")
+    thing = f"the {words[1].strip()}"
 
     def places(text):
         verdict = dialog_checker(small_corpus, dialog).check(n, "assistant", text)
@@ -207,7 +220,7 @@ def test_a_place_that_a_paraphrase_moves_out_of_its_mention_is_not_asked_for(sma
 
     assert places(f"People seem to adore {thing} that we keep on your left.") == {"on your left"}
     with pytest.raises(Lost):
-        places(f"On your left, people seem to adore {thing}.")
+        places(f"If you look to your left, I think you might like {thing}.")
 
 
 def test_nothing_rests_on_a_misheard_goal(small_corpus):

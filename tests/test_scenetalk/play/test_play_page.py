@@ -13,7 +13,7 @@ from scenetalk.corpus.reader import Corpus
 from scenetalk.evaluation.report.from_corpus import misheard
 from scenetalk.play.folder import read_episodes
 
-# The rule assistant, with a slip at the start of three episodes.
+# The rule assistant, with a slip at the start of each episode: from the third on, it asks what was meant.
 CLUMSY = f"""
 from scenetalk.play.assistants import RuleAssistant
 from scenetalk.play.env import ShopEnv
@@ -29,10 +29,9 @@ class Clumsy(RuleAssistant):
         slips = {{
             1: {HOSTILE!r},
             2: {{"act": "CONFIRM:ADD_TO_CART", "objects": list(observation["boxes"])[:2], "text": {HOSTILE!r}}},
-            3: {{"act": "REQUEST:DISAMBIGUATE"}},
         }}
         reply = super().reply(observation)
-        return reply if observation["history"] else slips.get(self.episode, reply)
+        return reply if observation["history"] else slips.get(self.episode, {{"act": "REQUEST:DISAMBIGUATE"}})
 """
 
 
@@ -115,7 +114,8 @@ def test_browsing_a_run(run, pictured_corpus, tmp_path, browser):
     turn.locator(".assistant .mention").first.hover()
     expect(page.locator(".box.lit")).to_have_attribute("data-object", str(wrong[0]))
     expect(page.locator(".stage image")).to_have_count(1)
-    expect(opened(episodes[2]).first.locator(".judgement")).to_contain_text("Needless question")
+    clear = next(one for one in episodes[2:] if not (one.turns[0].heard or one.turns[0].user.ambiguous_mention))
+    expect(opened(clear).first.locator(".judgement")).to_contain_text("Needless question")
     episode, number = next((one, n) for one in episodes for n, turn in enumerate(one.turns) if turn.heard)
     heard = misheard(episode.turns[number].user.text, episode.turns[number].heard)
     turn = opened(episode).nth(number)

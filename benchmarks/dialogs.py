@@ -29,7 +29,7 @@ def main(corpus: Corpus, scenes: int) -> None:
         run = Run(out, file_hash(out / UNFINISHED))
         start = time.process_time()
         for shard in shards:
-            make_dialogs(run, *shard)
+            make_dialogs(run, *shard, recorded={})
         seconds = time.process_time() - start
         turns = [len(dialog.turns) for _, name, _ in shards for dialog in read_shard(out / name)]
     utterances = 2 * sum(turns)

@@ -20,6 +20,12 @@ from paraphrase_ui.tasks import dialog_key
 from scenetalk.corpus.collected.paraphrases import open_store
 from scenetalk.corpus.collected.study import materials_of, study_folder
 
+OPENINGS = (
+    "Goodness, what a busy afternoon this has turned into.",
+    "Okay, bear with me while I think aloud.",
+    "All right then, thank you very much for waiting.",
+)
+
 
 class Server:
     def __init__(self, corpus, *options, port=0, group="paraphrase"):
@@ -74,15 +80,21 @@ def reworded(material, first=""):
 
 
 def drafts(utterance):
-    """The utterance with other words worked in: between its sentences or beside a label if possible."""
+    """The utterance with other words worked in: between its sentences or beside a label if possible.
+
+    The judge refuses a few lines in any hundred, so there are also drafts without the sentences that have no label.
+    """
     text, spans = utterance.text, [label.span for label in utterance.labels]
     spaces = [found.start() for found in re.finditer(" ", text)]
     spaces.sort(key=lambda at: (text[at - 1] not in ".?!,:", any(start < at < end for start, end in spans)))
-    for opening in ("Goodness, what a busy afternoon this has turned into.", "Okay, bear with me while I think aloud."):
-        for at in spaces:
-            aside = "Honestly," if text[at - 1] in ".?!" else "honestly," if text[at - 1] in ",:" else "actually"
-            yield f"{opening} {text[:at]} {aside}{text[at:]}"
-        yield f"{opening} {text}"
+    sentences = [found.span() for found in re.finditer(r"\S.*?[.?!](?= |$)", text)]
+    core = [(first, last) for first, last in sentences if any(first <= start < last for start, _ in spans)]
+    for first, last in [(0, len(text)), *([(core[0][0], core[-1][1])] if core else [])]:
+        for opening in OPENINGS:
+            for at in (at for at in spaces if first < at < last):
+                aside = "Honestly," if text[at - 1] in ".?!" else "honestly," if text[at - 1] in ",:" else "actually"
+                yield f"{opening} {text[first:at]} {aside}{text[at:last]}"
+            yield f"{opening} {text[first:last]}".replace(" dropped ", " put ")
 
 
 def right_reading(material, number):

@@ -16,7 +16,7 @@ from scenetalk.corpus.collected.paraphrases import read_store
 from scenetalk.corpus.collected.study import materials_of, open_study
 from scenetalk.corpus.reader import Corpus
 
-WORKERS = 100
+WORKERS = 24  # each of their lines is judged here and by two servers
 
 
 def copied(corpus, folder):

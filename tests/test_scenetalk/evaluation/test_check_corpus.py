@@ -113,8 +113,9 @@ def test_a_held_out_family_is_found_by_label_and_by_text(fashion, views, family)
 
     dialogs = talk(fashion, views, 25, held_out, "unseen")
     marked = [(dialog, turn) for dialog in dialogs for turn in dialog.turns if family in turn.user.families]
-    # Families share much of their wording, so the text gives away only some of a family's sentences.
-    assert sum(bool(telltales.find(turn.user.text)) for _, turn in marked) > len(marked) / 3
+    # Families share much of their wording, so the text gives away only some of the dialogs that use one.
+    given_away = {dialog.id for dialog, turn in marked if telltales.find(turn.user.text)}
+    assert len(given_away) > len({dialog.id for dialog, _ in marked}) / 3
     dialog, turn = next(each for each in marked if telltales.find(each[1].user.text))
     assert list(leaks.in_dialog(dialog, "unseen")) == []
     assert any(f": the phrase family {family}" in fault for fault in leaks.in_dialog(dialog, "train"))

@@ -279,11 +279,11 @@ def test_a_fact_is_held_to_the_catalog(cases):
     assert any(f"the catalog has {fact.value + 1}" in fault for fault in faults)
 
 
-def test_views_change_once_and_overlap(cases):
+def test_views_overlap_and_are_not_gone_back_to(cases):
     dialog, views, domain = next(case for case in cases if len(case[0].views) == 2)
     first, second = dialog.views
     back = dialog.model_copy(update={"turns": (*dialog.turns, dialog.turns[0])})
-    assert any("more than once" in fault for fault in dialog_faults(back, views, domain))
+    assert any("goes back to a view" in fault for fault in dialog_faults(back, views, domain))
     apart = views | {first: views[first].model_copy(update={"objects": ()})}
     assert any("share no object" in fault for fault in dialog_faults(dialog, apart, domain))
     elsewhere = views | {second: views[second].model_copy(update={"scene": "elsewhere"})}

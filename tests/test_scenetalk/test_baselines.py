@@ -5,6 +5,7 @@ import os
 import random
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import cycle
 from statistics import fmean
 
 import pytest
@@ -36,8 +37,16 @@ def lesson(run, pictured_corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lesson")
     run("export", pictured_corpus.path, folder, "--format", "simmc2.1")
     dialogs = json.loads((folder / FILE.format("train")).read_text())["dialogue_data"]
-    long_enough = [{**dialog, "dialogue": dialog["dialogue"][:4]} for dialog in dialogs if len(dialog["dialogue"]) > 3]
-    (folder / "lesson.json").write_text(json.dumps({"dialogue_data": long_enough[:2]}))
+    openings = [{**dialog, "dialogue": dialog["dialogue"][:4]} for dialog in dialogs if len(dialog["dialogue"]) > 3]
+
+    def has_every_label(dialog):
+        """A figure is 0 where the gold has nothing of its kind, and the commonest act is right if there is no other."""
+        states = [turn["transcript_annotated"] for turn in dialog["dialogue"]]
+        filled = all(any(state["act_attributes"][key] for state in states) for key in ("slot_values", "objects"))
+        return filled and len({state["act"] for state in states}) > 2
+
+    first, second, *_ = sorted(filter(has_every_label, openings), key=lambda dialog: len(json.dumps(dialog)))
+    (folder / "lesson.json").write_text(json.dumps({"dialogue_data": [first, second]}))
     return folder / "lesson.json"
 
 
@@ -249,8 +258,9 @@ def painted_shop(folder, scenes):
             },
         }
 
-    for scene in (f"shop{number}" for number in range(scenes)):
-        twice, *once = chance.sample(PAINTS, 5)
+    # Each paint is the doubled one equally often, or its name alone would hint that a request is ambiguous.
+    for shop, twice in zip(range(scenes), cycle(PAINTS)):
+        scene, once = f"shop{shop}", [paint for paint in PAINTS if paint != twice]
         row = list(zip(chance.sample(range(50), 6), chance.sample([twice, twice, *once], 6), strict=True))
         picture, objects = Image.new("RGB", (240, 100), "grey"), []
         for place, (id_, paint) in enumerate(row):
@@ -272,7 +282,7 @@ def painted_shop(folder, scenes):
 
 
 def test_seeing_learns_from_pixels_what_holds_in_unseen_scenes(run, pretrained, tmp_path):
-    train, test, model = painted_shop(tmp_path / "train", 48), painted_shop(tmp_path / "test", 8), tmp_path / "model"
+    train, test, model = painted_shop(tmp_path / "train", 50), painted_shop(tmp_path / "test", 10), tmp_path / "model"
     run("baseline", "train", "seeing", train, model, "--pretrained", pretrained / "seeing", "--epochs", 8)
     run("baseline", "predict", model, test, tmp_path / "right")
     run("baseline", "predict", model, test, tmp_path / "wrong", "--control", "wrong-picture")

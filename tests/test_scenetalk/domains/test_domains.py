@@ -148,12 +148,12 @@ def test_check_lists_the_faults_of_every_part_together(run, shop):
     with (shop / "catalog.csv").open("a") as file:
         file.write("x1,mug,blurple,,,1,4,mug\nx2,kettle,red,,,1,4,\n")
     (shop / "phrases/shop.toml").write_text(
-        '[rules]\ncart.plain = ["[Wrap {{ thing }}", "{{ say(\'farewell\') }}"]\n"want.prise".plain = ["at {{ value }}"]'
+        '[rules]\ncart.plain = ["[Wrap {{ thing }}", "{{ say(\'adieu\') }}"]\n"want.prise".plain = ["at {{ value }}"]'
     )
     said = run("domain", "check", shop, status=1).output
     for fault in ("row 3: the id", 'row 14: "type" is empty', "x1: unknown colour", 'x2: no shape "kettle"'):
         assert fault in said
-    for fault in ("never closed", '"farewell", which is no rule', 'did you mean "want.price"', "7 faults"):
+    for fault in ("never closed", '"adieu", which is no rule', 'did you mean "want.price"', "7 faults"):
         assert fault in said
 
 

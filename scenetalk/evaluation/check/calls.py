@@ -54,6 +54,8 @@ def expected_call(request: Utterance, reply: Utterance, state: State, context: C
         doubtful = tuple(each for each in _may_find(state.constraints, context) if each not in found)
         return ApiCall(name="search", constraints=state.constraints, found=found, doubtful=doubtful)
 
+    if not request.objects:
+        return ApiCall(name="similar", slots=slots)
     referent = context.domain.items[context.objects[request.objects[0]].item]
     shared = {slot: referent.attributes.get(slot) for slot in slots or (context.domain.noun,)}
     constraints = _said_constraints(request) + tuple(

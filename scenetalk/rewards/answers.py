@@ -13,6 +13,7 @@ from scenetalk.corpus.manifest import PlannedScene
 from scenetalk.corpus.reader import CACHED_SCENES
 from scenetalk.evaluation.benchmark.exam import Question
 from scenetalk.evaluation.benchmark.grading import Grade, grade
+from scenetalk.evaluation.score.bleu import RESPONSE
 from scenetalk.evaluation.score.replies import reply_fields
 from scenetalk.formats.prompts import Prompter, Task
 from scenetalk.model_server import Reply
@@ -55,7 +56,11 @@ class Rewards:
     def _overlap(self, question: Question, text: str) -> float:
         own = self._grade(question, text)
         if own.task == "response":
-            return min(own.row[0], 1) if not own.fault and self._keeps_the_facts(question, text) else 0.0
+            if own.fault or not self._keeps_the_facts(question, text):
+                return 0.0
+            # A short response gets less than 1 even against itself.
+            target = question.dialog.turns[question.example.turn].assistant.text
+            return min(own.row[0] / min(RESPONSE.row(target, target)[0], 1), 1)
         if own.right or own.fault or own.task in ("disambiguation", "pairs", "retrieval"):
             return float(bool(own.right))
         counts = own.row[1:] if own.task == "dst" else own.row  # right, wanted and given, for each part

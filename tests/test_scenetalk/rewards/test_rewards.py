@@ -50,7 +50,7 @@ def test_every_target_of_an_export_earns_the_full_reward_and_silence_none(rows, 
     some = [row for task in TASKS for row in [row for row in rows if row["task"] == task][:8]]
     texts = [f"Let me look at image 1.\nAnswer: {target(row)}" for row in some]
     assert called(rewards.correct, some, texts) == [None if row["task"] == "response" else 1 for row in some]
-    assert called(rewards.overlap, some, texts) == pytest.approx([1] * len(some), abs=0.02)
+    assert called(rewards.overlap, some, texts) == [1] * len(some)
     assert set(called(rewards.readable, some, texts)) == {1}
     for function in (rewards.correct, rewards.overlap, rewards.readable):
         assert not any(called(function, some, [""] * len(some)))

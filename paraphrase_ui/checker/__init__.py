@@ -14,7 +14,7 @@ from simulator.language import Comparison, language_of
 
 __all__ = ["CHECKER_VERSION", "Checker", "Kept", "Verdict", "load_judge"]
 
-CHECKER_VERSION = 4  # raise it whenever a line could get another verdict; release 0.1.0 had 1
+CHECKER_VERSION = 5  # raise it whenever a line could get another verdict; release 0.1.0 had 1
 LONGEST_TEXT = 500  # characters, or twice the original if that is more
 
 

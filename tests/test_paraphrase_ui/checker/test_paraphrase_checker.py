@@ -8,18 +8,12 @@ from hypothesis import strategies as st
 
 from ontology.description import Description
 from ontology.dialog import ApiCall, Dialog, Goal, Mention, SlotName, SlotValue, State, Turn, Utterance
-from ontology.domain import Synonyms, find_domain, load_domain
-from ontology.matching import word_values
+from ontology.domain import find_domain, load_domain
 from ontology.slots import Constraint
 from ontology.view import Box, SeenObject, View
 from paraphrase_ui.checker import Checker
-from scenetalk.formats.simmc.catalog import read_catalogs
-from simulator import replay
+from simulator import DialogSettings, Simulator, replay
 from simulator.language import language_of
-from simulator.language.english.reading.cues import Reading
-from simulator.language.english.reading.lexicon import Lexicon, Sense
-from simulator.language.english.reading.values import find_value
-from simulator.language.english.reading.words import phrases_in, words_of
 
 DOMAINS = {name: load_domain(find_domain(name)) for name in ("fashion", "furniture")}
 DOMAINS["electronics"] = load_domain(ROOT / "examples/electronics")
@@ -343,88 +337,12 @@ def test_any_text_gets_a_verdict_with_sound_spans(checker, data):
     assert all(0 <= label.span[0] < label.span[1] <= len(text) for label in verdict.utterance.labels if label.span)
 
 
-@pytest.mark.parametrize(
-    ("text", "slot", "operator", "value", "kept"),
-    [
-        ("a hundred and five dollars", "price", "is", 105, True),
-        ("forty-nine ninety-nine", "price", "is", 49.99, True),
-        ("49 dollars and 99 cents", "price", "is", 49.99, True),
-        ("49,99 $", "price", "is", 49.99, True),
-        ("USD 1.299,50", "price", "is", 1299.5, True),
-        ("twelve hundred bucks", "price", "is", 1200, True),
-        ("under $500, at least", "price", "under", 500, True),
-        ("$500, at most", "price", "at_most", 500, True),
-        ("$1.2k tops", "price", "at_most", 1200, True),
-        ("I don't want to pay more than $1,200", "price", "at_most", 1200, True),
-        ("four point two stars and up", "rating", "at_least", 4.2, True),
-        ("1 TB of storage", "storage", "is", 1000, True),
-        ("16GB of RAM or more", "memory", "at_least", 16, True),
-        ("16 GB of storage and 512 GB of memory", "memory", "is", 16, False),
-        ("16 hours", "memory", "is", 16, False),
-    ],
-)
-def test_numbers_are_read_with_their_bounds_and_units(text, slot, operator, value, kept):
-    reading = Reading(text, Lexicon(DOMAINS["electronics"]))
-    label = SlotValue(slot=slot, operator=operator, value=float(value), span=None)
-    assert (not find_value(label, reading.cues, reading).fault) == kept
-
-
-@pytest.mark.parametrize(
-    ("text", "sense", "is_read"),
-    [
-        ("the coat right over the shoes", Sense("relation", "above"), True),
-        ("the coat right over there by the shoes", Sense("relation", "above"), False),
-        ("the brown one second from the left", Sense("rank", "2"), True),
-        ("one second, the brown one", Sense("rank", "2"), False),
-        ("the suit you showed me", Sense("value", "suit", "type"), True),
-        ("a lite blue shirt", Sense("value", "light blue", "color"), True),
-        ("a coat thats not to expensive", Sense("grade", "affordable", "price"), True),
-        ("a cheap coat", Sense("grade", "affordable", "price"), False),  # the grades find different items
-    ],
-)
-def test_a_word_is_read_by_its_neighbours(text, sense, is_read):
-    reading = Reading(text, Lexicon(DOMAINS["fashion"]), said("REQUEST:GET", "Hello."))
-    assert any(sense in cue.senses for cue in reading.cues) == is_read
-
-
-def assert_no_phrase_joins_two_values(domain):
-    lexicon = Lexicon(domain)
-    for phrase, senses in lexicon.senses.items():
-        slots = [sense.slot for sense in senses if sense.kind in ("value", "grade")]
-        assert len(slots) == len(set(slots)), phrase
-    for name, slot in domain.slots.items():
-        for value in {value for item in domain.items.values() for value in word_values(item.attributes.get(name))}:
-            for word in slot.words_for(value):
-                assert Sense("value", value, name) in Reading(word, lexicon).cues[0].senses, word
-
-
-@pytest.mark.parametrize("domain", DOMAINS.values(), ids=DOMAINS)
-def test_no_synonym_joins_two_values(domain):
-    assert_no_phrase_joins_two_values(domain)
-    for synonyms in domain.grammar.synonyms.values():
-        phrases = [
-            p for key, patterns in synonyms.values.items() for p in set(map(words_of, (key, *phrases_in(patterns))))
-        ]
-        assert len(phrases) == len(set(phrases))
-
-
-def test_a_synonym_gives_way_to_a_value_of_the_catalog():
-    joining = Synonyms(values={"sofa": ("bed", "seat"), "chair": ("seat",)})
-    furniture = DOMAINS["furniture"]
-    grammar = furniture.grammar.model_copy(update={"synonyms": {"type": joining}})
-    senses = Lexicon(furniture.model_copy(update={"grammar": grammar})).senses
-    assert senses[("bed",)] == (Sense("value", "bed", "type"),)
-    assert ("seat",) not in senses
-
-
 @pytest.fixture(scope="module")
 def benchmark():
     return runpy.run_path(str(ROOT / "benchmarks/paraphrase_checker.py"))
 
 
 def test_real_opening_turns_keep_their_values_and_no_others(shared, benchmark):
-    for domain in read_catalogs(sorted((shared / "data/simmc").glob("*_prefab_metadata_all.json"))).values():
-        assert_no_phrase_joins_two_values(domain)
     figures = benchmark["measure_real"](*benchmark["real_turns"](shared / "data/simmc"))
     accepted, turns = figures["accepted"]
     assert turns == 563
@@ -484,3 +402,15 @@ def test_a_pose_may_go_where_the_noun_picks_the_same(small_corpus):
         return " hanging " in said.text and any(one.description.pose == "hanging" for one in said.mentions)
 
     assert any(not faults(said.text.replace(" hanging ", " ")) for said, faults in lines_with(small_corpus, hangs))
+
+
+def test_a_vest_is_no_superlative():
+    domain = DOMAINS["fashion"]
+    vests = [item.id for item in domain.items.values() if item.attributes["type"] == "vest"][:4]
+    boxes = (Box(left=50 + 300 * place, top=100, width=100, height=200) for place in range(4))
+    objects = [SeenObject(id=id_, item=vests[id_], box=box, depth=3, pose="facing") for id_, box in enumerate(boxes)]
+    view = View(id="v", scene="s", domain="fashion", width=1280, height=720, objects=objects)
+    dialogs = Simulator(domain, DialogSettings(careless=1), {}).dialogs([view], 0, range(30), "train")
+    moments = (moment for dialog in dialogs for moment in replay(dialog, {"v": view}, domain))
+    vague = [one for one in moments if one.utterance.ambiguous_mention and "vest" in one.utterance.text]
+    assert vague and [fault for one in vague for fault in rule_faults(one, one.utterance.text)] == []

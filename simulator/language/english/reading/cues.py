@@ -50,6 +50,7 @@ class Reading:
         descriptions = [mention.description for mention in original.mentions] if original else []
         self._settle_places({kind for one in descriptions for kind in (one.fixture, one.landmark) if kind})
         self._settle_relations()
+        self._settle_histories()
         self._settle_exclusions({one.without for one in descriptions if one.without})
         self.cue_at = {place: cue for cue in self.cues for place in range(cue.start, cue.end)}
         self.sentences = self._numbered(SENTENCE_ENDS)
@@ -223,6 +224,13 @@ class Reading:
                     cue.senses = (Sense("end", "near"),)
         self.cues = [cue for cue in self.cues if cue.senses]
 
+    def _settle_histories(self) -> None:
+        """In "not what I asked for" it is a search that was asked, and no question about a thing."""
+        for cue in self.of_kind("history"):
+            if self.word(cue.start - 1) == "what" and "for" in (self.word(cue.end - 1), self.word(cue.end)):
+                cue.senses = tuple(sense for sense in cue.senses if sense != Sense("history", "asked"))
+        self.cues = [cue for cue in self.cues if cue.senses]
+
     def _settle_exclusions(self, expected: Collection[tuple[str, str]]) -> None:
         """Makes one cue of "not red" or "not the red one", where that is expected of a mention."""
         for denial, value in pairwise(self.cues[:]):
@@ -258,6 +266,8 @@ class Reading:
         between = self.words[cue.end : following.start]
         determined = bool(between) and between[0] in WORDS["definite"] | WORDS["indefinite"]
         said = self.words[cue.start : cue.end]
+        if said == ("close", "to") and self.word(cue.start - 1) in ("something", "anything", "else"):
+            return False  # it asks for a likeness
         if said in (("by",), ("over",), ("right", "over"), ("near",), ("close", "to")):
             if not between and self.words[following.start] in ("it", "them"):
                 return said not in (("by",), ("over",))  # "go over it"

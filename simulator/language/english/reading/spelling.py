@@ -55,6 +55,14 @@ def non_words(words: Iterable[str], expected: Collection[str], familiar: Collect
     return [word for word in unknown if word not in _dictionary()]
 
 
+def is_superlative(word: str) -> bool:
+    """As "nearest" and "leftmost" are, but not "vest", "suggest" or "almost"."""
+    if word.endswith("most"):
+        return word != "almost"
+    has_comparative = word.endswith("est") and len(word) > 5 and f"{word[:-2]}r" in _dictionary()
+    return word == "best" or (has_comparative and word not in ("honest", "earnest"))
+
+
 def _slips(word: str) -> set[str]:
     """With a letter dropped, added, changed, or exchanged with the next."""
     found = set()

@@ -42,6 +42,9 @@ def number_slots(cue: Cue, reading: Reading) -> list[str]:
         for name in names
         if name.start >= cue.end and reading.words[cue.end : name.start] in ((), ("of",), ("in",))
     ]
+    # In "rated 4 priced under $150", "priced" has an amount of its own.
+    amounts = {other.start for other in reading.cues if other.amount}
+    after = [name for name in after if not (reading.words[name.start].endswith("ed") and name.end in amounts)]
     floor = max((other.end for other in reading.cues if other.amount and other.end <= cue.start), default=0)
     before = [name for name in names if floor <= name.start < cue.end]
     for name in (*after, *reversed(before)):

@@ -11,6 +11,7 @@ from ontology.slots import WISH, Constraint
 from simulator.language.english.reading.cues import Cue
 from simulator.language.english.reading.lexicon import Sense
 from simulator.language.english.reading.phrases import MODIFIERS, Phrase, count_of
+from simulator.language.english.reading.spelling import is_superlative
 from simulator.language.english.reading.values import number_slots, says, says_number
 from simulator.language.english.reading.words import SIGNS, WORDS, words_of
 from simulator.language.english.rewording.details import fit_of, may_be_said_of, picks_the_same
@@ -138,7 +139,7 @@ class Additions:
     def _is_extreme(self, cue: Cue) -> bool:
         """Whether it picks one of a row, as "at the very back" does and "in the back" need not."""
         words = self.reading.words[max(cue.start - 3, 0) : cue.end]
-        return bool(SIGNS["extreme"].places(words)) or any(word.endswith(("est", "most")) for word in words[-2:])
+        return bool(SIGNS["extreme"].places(words)) or any(map(is_superlative, words[-2:]))
 
     def _is_about_right(self, sense: Sense, found: Found) -> bool:
         fit = fit_of(sense, self.moment.ground)

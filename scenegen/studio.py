@@ -23,7 +23,7 @@ from scenegen.stores.interior import Interior, build_interior
 from scenegen.stores.layout import FEWEST_OBJECTS, Layout, lay_out
 from scenegen.stores.tags import signage
 from scenegen.views.cameras import choose_cameras
-from scenegen.views.labels import label_view, scene_graph
+from scenegen.views.labels import label_view, scene_graph, tally
 from scenegen.views.raster import Film, rasterize
 
 if TYPE_CHECKING:
@@ -96,6 +96,11 @@ class Scene:
             graph=scene_graph(objects),
         )
         return Shot(view, mask)
+
+    def mask(self, camera: Camera) -> NDArray[np.uint16]:
+        """That of `shot`, at half its cost."""
+        seen, _ = rasterize(self.world, camera, Film.of(camera, self.settings.width, self.settings.height))
+        return tally(seen, self.world.owners, len(self.world.bodies), len(self.products))[0]
 
     def picture(self, view: View, settings: PictureSettings) -> NDArray[np.uint8]:
         assert view.camera is not None

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numpy.typing import NDArray
 
 Vector = tuple[float, float, float]
@@ -33,12 +34,14 @@ def inlined(function: Function) -> Function:
 
 @inlined
 def row(array: NDArray[Any], index: int) -> Vector:
-    return array[index, 0] * 1.0, array[index, 1] * 1.0, array[index, 2] * 1.0
+    at = np.uint64(index)  # unsigned, or it would be tested for counting from the end
+    return array[at, 0] * 1.0, array[at, 1] * 1.0, array[at, 2] * 1.0
 
 
 @inlined
 def put(array: NDArray[Any], index: int, a: Vector) -> None:
-    array[index, 0], array[index, 1], array[index, 2] = a
+    at = np.uint64(index)
+    array[at, 0], array[at, 1], array[at, 2] = a
 
 
 @inlined

@@ -121,7 +121,7 @@ def _weigh(
     """Sum all lamps at each point. Each of its rays chooses a lamp as often as that has a share in the brightness."""
     (positions, normals, _, glosses, materials), (which, ray_starts, draws) = points, rays
     for first in range(0, len(which), BLOCK):
-        count, shining = min(BLOCK, len(which) - first), False
+        count, shining = min(BLOCK, len(which) - first), bool(first < 0)  # for a plain False, _add_lamp compiles twice
         middle, spread = row(positions, which[first + count // 2]), 0.0
         for at in range(count):
             index = which[first + at]

@@ -38,6 +38,7 @@ class Painting(NamedTuple):
     paint_rows: Ints  # for each vertex
     layer_maps: Ints  # material x layer x (first level or -1, last level, wrap of u, wrap of v)
     layer_terms: Floats  # material x layer x (factor, offset) x 3
+    layered: NDArray[np.bool_]  # this and the next for each material
     unlit: NDArray[np.bool_]
 
 
@@ -55,8 +56,7 @@ class Surfaces(NamedTuple):
     maps: Ints  # first and last level of the texture, then of the bump's slopes; -1 if there is none
     levels: Ints  # first texel, rows, columns
     texels: NDArray[np.int16]
-    layered: NDArray[np.bool_]  # for each material
-    painting: Painting
+    painting: Painting | None  # most scenes have none, and then need not compile its code
 
 
 class Points(NamedTuple):
@@ -115,8 +115,7 @@ def gather_surfaces(world: World) -> Surfaces:
         texels=np.concatenate(
             [(level.reshape(-1, 3) * TEXEL_ONE).clip(-32767, 32767).astype(np.int16) for level in levels]
         ),
-        layered=np.array([material.layers is not None for material in materials]),
-        painting=_gather_painting(world, materials, chains),
+        painting=_gather_painting(world, materials, chains) if any(each.layers for each in materials) else None,
     )
 
 
@@ -136,6 +135,7 @@ def _gather_painting(world: World, materials: list[Material], chains: dict[int, 
         paint_rows=rows,
         layer_maps=np.array([[chains[id(each.texels)] + each.wraps for each in own] for own in layers], np.int32),
         layer_terms=np.array([[(each.factor, each.offset) for each in own] for own in layers], np.float32),
+        layered=np.array([material.layers is not None for material in materials]),
         unlit=np.array([material.unlit for material in materials]),
     )
 
@@ -212,7 +212,7 @@ def _look_at_layers(
     footprint: float,
 ) -> tuple[Vector, Vector, Vector, Vector]:
     """Colour, glow, gloss and normal at a point. `footprint` is a pixel's area over twice the triangle's."""
-    paint, paint_rows, maps, terms, unlit = painting
+    paint, paint_rows, maps, terms, _, unlit = painting
     a, b, c = paint_rows[corners[0]], paint_rows[corners[1]], paint_rows[corners[2]]
     color = glow = gloss = (0.0, 0.0, 0.0)
     for layer in range(4):
@@ -264,9 +264,9 @@ def _look_at_pixels(
     surfaces: Surfaces, seen: Ints, eye: Vector, rays: NDArray[np.float64], pixel_angle: float, fragments: Fragments
 ) -> int:
     pixels, shares, faces, colors, glows, (positions, normals, flat_normals, glosses, materials) = fragments
-    width, count = seen.shape[1] // 2, seen.size // 4
+    count, top, left = seen.size // 4, 0, -2
     for pixel in range(seen.size // 4):
-        others, top, left = count, 2 * (pixel // width), 2 * (pixel % width)
+        others, (top, left) = count, (top, left + 2) if left + 2 < seen.shape[1] else (top + 2, 0)
         previous, into = -2, 0
         for sample in range(4):
             y, x = top + (sample >> 1), left + (1 if sample == 1 or sample == 2 else 0)
@@ -280,7 +280,9 @@ def _look_at_pixels(
                 normal = flat = unit(scale(ray, -1.0))
             else:
                 material = surfaces.face_materials[face]
-                depth, normal, flat, color, glow, gloss = _look_at_face(surfaces, face, eye, ray, pixel_angle)
+                depth, normal, flat, color, glow, gloss = _look_at_face(
+                    surfaces, surfaces.painting, face, eye, ray, pixel_angle
+                )
             previous, position, into = face, add(eye, scale(ray, depth)), pixel
             while sample > 0 and into < count:
                 gap = subtract(position, row(positions, into))
@@ -307,11 +309,11 @@ def _look_at_pixels(
 
 @inlined
 def _look_at_face(
-    surfaces: Surfaces, face: int, eye: Vector, ray: Vector, pixel_angle: float
+    surfaces: Surfaces, painting: Painting | None, face: int, eye: Vector, ray: Vector, pixel_angle: float
 ) -> tuple[float, Vector, Vector, Vector, Vector, Vector]:
     """Depth, normal, flat normal, colour, glow and gloss where the ray meets it."""
     vertices, vertex_normals, uvs, faces, face_materials, colors, _, emissions, glosses, tiles, maps = surfaces[:11]
-    levels, texels, layered, painting = surfaces[11:]
+    levels, texels = surfaces.levels, surfaces.texels
     material = face_materials[face]
     a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
     corner = row(vertices, a)
@@ -326,7 +328,7 @@ def _look_at_face(
     normal = add(scale(row(vertex_normals, b), share_b), scale(row(vertex_normals, c), share_c))
     normal = add(normal, scale(row(vertex_normals, a), 1 - share_b - share_c))
     color, emission, gloss = row(colors, material), row(emissions, material), row(glosses, material)
-    if layered[material]:
+    if painting is not None and painting.layered[material]:
         shares = 1 - share_b - share_c, share_b, share_c
         footprint = (depth * pixel_angle) ** 2 * per_area / max(-dot(ray, flat), 0.05)
         color, emission, gloss, normal = _look_at_layers(

@@ -60,7 +60,8 @@ def lay_out(path: Path, types: Sequence[str]) -> Layout:
         if (total := total + len(stations[-1].places)) > MAX_PLACES:
             raise InputError(f"{path}: more than {MAX_PLACES} places for products; lower some counts")
     for first, second in itertools.combinations(stations, 2):
-        if _share_heights(first.fixture, second.fixture) and (by := -gap(first.outline, second.outline)) > TOUCHING:
+        may_meet = _footprints_meet(first, second) and _share_heights(first.fixture, second.fixture)
+        if may_meet and (by := -gap(first.outline, second.outline)) > TOUCHING:
             raise InputError(f"{path}: {second.name} overlaps {first.name} by {by:.2f} m; move or shrink one")
     if total < FEWEST_OBJECTS:
         raise InputError(f"{path}: {total} places for products, and a view needs {FEWEST_OBJECTS}; add displays")
@@ -107,6 +108,11 @@ def _types(names: Sequence[str], known: Mapping[str, tuple[str, ...]]) -> tuple[
         if name.casefold() not in known:
             raise InputError(f'"{name}" is no type of the catalog and no group; use one of {", ".join(known)}')
     return tuple(dict.fromkeys(member for name in names for member in known[name.casefold()]))
+
+
+def _footprints_meet(first: Station, second: Station) -> bool:
+    (left, back, right, front), other = first.footprint, second.footprint
+    return left < other[2] and other[0] < right and back < other[3] and other[1] < front
 
 
 def _share_heights(first: Fixture, second: Fixture) -> bool:

@@ -66,19 +66,23 @@ def mask_faults(view: View, mask: NDArray[np.uint16]) -> Iterator[str]:
     if mask.shape != (view.height, view.width):
         yield f"its mask has the shape {mask.shape}, and the view is {view.width} by {view.height}"
         return
-    rows, columns = np.nonzero(mask)
-    owners = mask[rows, columns].astype(int) - 1
-    for each in sorted(set(np.unique(owners).tolist()) - {seen.id for seen in view.objects}):
+    # Each run of one value in a row, which are far fewer than the pixels.
+    width, is_first = len(mask[0]), np.ones_like(mask, bool)
+    is_first[:, 1:] = mask[:, 1:] != mask[:, :-1]
+    starts = np.flatnonzero(is_first)
+    owners, lengths = mask.ravel()[starts].astype(int) - 1, np.diff(starts, append=mask.size)
+    for each in sorted(set(owners.tolist()) - {seen.id for seen in view.objects} - {-1}):
         yield f"object {each} is in the mask and has no label"
     for seen in view.objects:
         own = owners == seen.id
         if seen.crowd and seen.pixels is None and not own.any():
             continue
-        ys, xs = rows[own], columns[own]
-        if seen.pixels != len(xs) or not len(xs):
-            yield f"object {seen.id} has {len(xs)} pixels in the mask, and is labelled with {seen.pixels}"
+        (ys, xs), pixels = np.divmod(starts[own], width), int(lengths[own].sum())
+        if seen.pixels != pixels or not pixels:
+            yield f"object {seen.id} has {pixels} pixels in the mask, and is labelled with {seen.pixels}"
             continue
-        box = Box(left=int(xs.min()), top=int(ys.min()), width=int(np.ptp(xs)) + 1, height=int(np.ptp(ys)) + 1)
+        left, right = int(xs.min()), int((xs + lengths[own]).max())
+        box = Box(left=left, top=int(ys[0]), width=right - left, height=int(ys[-1] - ys[0]) + 1)
         if seen.box != box:
             yield f"object {seen.id} has the box ({box}) in the mask, not ({seen.box})"
 
@@ -90,14 +94,14 @@ def image_faults(view: View, mask: Path | None, pictures: Sequence[Path]) -> Ite
         name = f"{path.parent.name}/{path.name}"
         try:
             with Image.open(path, formats=["PNG"]) as image:
-                size, pixels = image.size, np.asarray(image)
+                image.load()
         except UNREADABLE:
             yield f"{name} cannot be decoded"
             continue
-        if size != (view.width, view.height):
-            yield f"{name} is {size[0]} by {size[1]}, and the view is {view.width} by {view.height}"
+        if image.size != (view.width, view.height):
+            yield f"{name} is {image.width} by {image.height}, and the view is {view.width} by {view.height}"
         elif path == mask:
-            yield from mask_faults(view, pixels)
+            yield from mask_faults(view, np.asarray(image))
 
 
 def identity_faults(views: Sequence[View]) -> Iterator[str]:

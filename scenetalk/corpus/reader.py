@@ -1,11 +1,13 @@
 """Reading a corpus folder."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
 import orjson
+from pydantic import ValidationError
 
 from ontology.dialog import Dialog
 from ontology.domain import Domain
@@ -153,6 +155,9 @@ def _read(path: Path) -> bytes:
 
 
 def _parse(record_type: type[AnyRecord], text: bytes, source: str) -> AnyRecord:
+    if not issubclass(record_type, Recipe):
+        with suppress(ValidationError):  # this is quicker; what it refuses is read again below, for a plain message
+            return record_type.model_validate_json(text)
     try:
         data = orjson.loads(text)
     except orjson.JSONDecodeError as error:

@@ -8,6 +8,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -49,6 +50,8 @@ NO_SYSTEM = Workaround(
 )
 WORKAROUNDS = (NEWER_LIMIT, NO_TEMPERATURE, NO_SYSTEM, NO_LIMIT)
 
+_tls = cache(httpx2.create_ssl_context)  # reading the certificates is slow
+
 
 class Client:
     """Safe to share between threads. What the server refuses is learnt once, and `notify` is told of it."""
@@ -71,13 +74,14 @@ class Client:
         self._workarounds = frozenset[Workaround]()
         limits = httpx2.Limits(max_connections=None)
         # A transport of our own takes no proxy from the environment, to which the key would go unencrypted.
-        direct = httpx2.HTTPTransport(limits=limits) if urlsplit(base_url).hostname in LOOPBACK else None
+        direct = httpx2.HTTPTransport(_tls(), limits=limits) if urlsplit(base_url).hostname in LOOPBACK else None
         try:
             self._http = httpx2.Client(
                 headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
                 timeout=timeout,
                 limits=limits,
                 transport=direct,
+                verify=_tls(),
                 follow_redirects=True,  # without the key, if to another server
             )
         except (ImportError, ValueError, httpx2.InvalidURL):

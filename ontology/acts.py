@@ -38,3 +38,6 @@ class Intent(StrEnum):
     @property
     def activity(self) -> Activity:
         return Activity(self.partition(":")[2])
+
+
+INQUIRIES = (Intent.ASK_GET, Intent.REQUEST_COMPARE)  # requests that facts answer

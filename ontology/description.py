@@ -55,15 +55,15 @@ class Description(Record):
 
     @property
     def says_where(self) -> bool:
-        places = (self.pose, self.fixture, self.tier, self.landmark, self.side, self.zone, self.end, self.relation)
-        return any(places)
+        is_in_a_region = bool(self.pose or self.fixture or self.tier or self.landmark or self.side or self.zone)
+        return is_in_a_region or bool(self.end or self.relation)
 
     @property
     def steps(self) -> int:
         """How many times a listener must look or think back."""
         is_placed = bool(self.fixture or self.tier or self.landmark or self.side or self.zone)
-        parts = (is_placed, self.rank, self.without, self.every, self.history not in (None, "pronoun"))
-        return 1 + sum(map(bool, parts)) + (self.anchor.steps if self.anchor else 0)
+        own = is_placed + bool(self.rank) + bool(self.without) + self.every + (self.history not in (None, "pronoun"))
+        return 1 + own + (self.anchor.steps if self.anchor else 0)
 
     @property
     def kind(self) -> MentionKind:

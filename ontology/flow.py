@@ -1,16 +1,19 @@
 """A flow: what the speakers of a dialog mean, before it has words in any language."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from operator import attrgetter
+
+from msgspec import Struct
 
 from ontology.acts import Intent
 from ontology.description import Description
 from ontology.dialog import ApiCall, Goal, Need, Objection, Recipient, Sense, State
 from ontology.slots import Attribute, Constraint
 
+_description = attrgetter("description")
 
-class Reference(NamedTuple):
+
+class Reference(Struct, frozen=True):
     description: Description
     objects: tuple[int, ...]
     candidates: tuple[int, ...] = ()
@@ -21,13 +24,13 @@ class Reference(NamedTuple):
         return (self.anchor, *self.anchor.anchors) if self.anchor else ()
 
 
-class Fact(NamedTuple):
+class Fact(Struct, frozen=True):
     slot: str
     value: Attribute | None  # None if the catalog does not say
     objects: tuple[int, ...]
 
 
-class Inference(NamedTuple):
+class Inference(Struct, frozen=True):
     """A `Conclusion` without words."""
 
     slot: str
@@ -86,7 +89,7 @@ class Reaction(Enum):
     NEVER_UNDERSTOOD = auto()
 
 
-class Heard(NamedTuple):
+class Heard(Struct, frozen=True):
     """A shopper's move as the assistant gets it: descriptions, without the objects behind them."""
 
     intent: Intent
@@ -96,8 +99,7 @@ class Heard(NamedTuple):
     dropped: tuple[str, ...]
 
 
-@dataclass(slots=True)
-class Move:
+class Move(Struct):
     intent: Intent
     purpose: Purpose | None = None
     targets: tuple[Reference, ...] = ()
@@ -125,11 +127,11 @@ class Move:
         return objects
 
     def as_heard(self) -> Heard:
-        descriptions = tuple([target.description for target in self.targets])
+        descriptions = tuple(map(_description, self.targets))
         return Heard(self.intent, descriptions, self.constraints, self.requested, self.dropped)
 
 
-class FlowTurn(NamedTuple):
+class FlowTurn(Struct, frozen=True):
     """A `Turn` with moves in place of utterances."""
 
     view: str
@@ -142,7 +144,7 @@ class FlowTurn(NamedTuple):
     level: int
 
 
-class Flow(NamedTuple):
+class Flow(Struct, frozen=True):
     scene: str
     style: str
     needs: tuple[Need, ...]

@@ -10,8 +10,9 @@ from simulator.dialog.shopper import GOAL_OF, Visit
 from simulator.dialog.user_goal import UserGoal, look_wrong
 from simulator.draws import weighted_order
 from simulator.generator import Simulator
-from simulator.perception.appearance import Appearance, resembles
+from simulator.perception.appearance import Appearance
 from simulator.perception.scene import FEWEST_PLAIN_OBJECTS, can_talk_about
+from simulator.perception.sights import resembles
 from simulator.perception.statistics import CatalogStatistics
 from simulator.perception.views import is_noticeable, is_plain
 from simulator.reference.common_ground import CommonGround

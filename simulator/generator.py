@@ -1,12 +1,12 @@
 """Dialogs from views: self-play gives each a flow, and the domain's language gives the flow its words."""
 
-import random
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from ontology.dialog import Dialog, Turn
 from ontology.domain import Domain
-from ontology.flow import Flow, FlowTurn
+from ontology.flow import Flow
+from ontology.light import light, light_json
 from ontology.splits import HeldOut
 from ontology.streams import stream
 from ontology.view import View
@@ -19,6 +19,8 @@ from simulator.perception.statistics import CatalogStatistics
 from simulator.settings import DialogSettings, goal_successors
 
 FEATURED = 6.0  # how much likelier a held-out phrase family is in its own split
+
+_Turn, _Dialog = light(Turn), light(Dialog)
 
 
 class Simulator:
@@ -35,10 +37,14 @@ class Simulator:
         return self.dialogs(views, seed, (index,), split)[0]
 
     def dialogs(self, views: Sequence[View], seed: int, indexes: Iterable[int], split: str) -> list[Dialog]:
-        """The same dialogs as `dialog` gives. Wording many flows in a row is faster than wording each at once."""
+        """The same dialogs as `dialog` gives."""
+        return list(map(Dialog.model_validate_json, self.dialogs_as_json(views, seed, indexes, split)))
+
+    def dialogs_as_json(self, views: Sequence[View], seed: int, indexes: Iterable[int], split: str) -> list[bytes]:
+        """Much quicker than making the records. Wording many flows in a row is quicker than wording each at once."""
         visit = self.visit(views, split)
         flows = {index: play_flow(visit, self.channel, seed, index) for index in indexes}
-        return [self.worded(flow, seed, index, split) for index, flow in flows.items()]
+        return [light_json(self._worded(flow, seed, index, split)) for index, flow in flows.items()]
 
     def visit(self, views: Sequence[View], split: str) -> Visit:
         known = self._latest is not None and self._latest[0] == tuple(views)
@@ -51,33 +57,34 @@ class Simulator:
         """Frees what was worked out for the latest scene."""
         self._latest = None
 
-    def worded(self, flow: Flow, seed: int, index: int, split: str) -> Dialog:
-        rng = stream(seed, "wording", index)
-        turns = tuple([self._worded_turn(turn, flow.style, split, rng) for turn in flow.turns])
-        domain = self.domain.name
-        return Dialog(
+    def _worded(self, flow: Flow, seed: int, index: int, split: str) -> Dialog:
+        rng, language = stream(seed, "wording", index), self.language
+        shoppers, assistants = self.grammar(split, flow.style), self.grammar(split)
+        turns = []
+        for turn in flow.turns:
+            said, heard = language.shopper_says(turn.user, turn.heard, shoppers, rng)
+            turns.append(
+                _Turn(
+                    view=turn.view,
+                    goal=turn.goal,
+                    user=said,
+                    assistant=language.assistant_says(turn.assistant, assistants, rng),
+                    call=turn.call,
+                    state=turn.state,
+                    matched=turn.user.matched,
+                    heard=heard,
+                    level=turn.level,
+                )
+            )
+        return _Dialog(
             id=index,
-            domain=domain,
+            domain=self.domain.name,
             scene=flow.scene,
             split=split,
             style=flow.style,
             needs=flow.needs,
             goals=flow.goals,
-            turns=turns,
-        )
-
-    def _worded_turn(self, turn: FlowTurn, style: str, split: str, rng: random.Random) -> Turn:
-        said, heard = self.language.shopper_says(turn.user, turn.heard, self.grammar(split, style), rng)
-        return Turn(
-            view=turn.view,
-            goal=turn.goal,
-            user=said,
-            assistant=self.language.assistant_says(turn.assistant, self.grammar(split), rng),
-            call=turn.call,
-            state=turn.state,
-            matched=turn.user.matched,
-            heard=heard,
-            level=turn.level,
+            turns=tuple(turns),
         )
 
     def _grammar(self, split: str, style: str = "") -> WeightedGrammar:

@@ -57,6 +57,10 @@ class DialogSettings(Record):
     absent: Chance = Field(0, description="A new need starts with a mention that fits nothing.")
     corrections: Chance = Field(0, description="A question turns out to have been about the wrong object.")
 
+    @property
+    def has_challenges(self) -> bool:
+        return bool(self.comes_back or self.sets or self.absent or self.corrections)
+
     @model_validator(mode="after")
     def _every_walk_can_end(self) -> Self:
         graph = goal_graph(self.transitions)

@@ -6,6 +6,7 @@ from copy import copy
 from ontology.acts import Intent
 from ontology.dialog import Dialog, Mention, State, Turn, Utterance
 from ontology.flow import Heard
+from ontology.light import validated
 from ontology.matching import meets
 from ontology.slots import Constraint
 from ontology.streams import stream
@@ -79,9 +80,10 @@ class Fork:
         cart = self._now.ground.cart
         if reply.move.intent is Intent.CONFIRM_ADD_TO_CART:
             cart = tuple(dict.fromkeys(cart + request.objects))
+        said = simulator.language.assistant_says(reply.move, simulator.grammar(dialog.split), rng)
         ending = {
             "user": request,
-            "assistant": simulator.language.assistant_says(reply.move, simulator.grammar(dialog.split), rng),
+            "assistant": validated(said),
             "call": reply.call,
             "state": State(constraints=assistant.constraints, cart=cart),
         }
@@ -146,7 +148,7 @@ class Fork:
     def _will_do(self, was: int, now: int, after: Appearance) -> bool:
         """The object that is now meant suits the shopper's need as the old one did."""
         before, need = self._now.ground.appearance, self.dialog.goals[self._now.turn.goal].need
-        if before.items[was] is after.items[now] and before.seen_attributes(was) == after.seen_attributes(now):
+        if before.items[was] is after.items[now] and before.sights[was].values == after.sights[now].values:
             return True
         if need is None or self._now.utterance.intent not in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
             return False

@@ -13,7 +13,7 @@ from one_template import say
 
 from ontology.records import InputError, read_toml
 from scenetalk.evaluation.check.lexicon import wordings
-from simulator.language.english.writing.agreement import Noun, mark
+from simulator.language.english.writing.agreement import mark, noun_phrase
 
 TEMPLATES = {
     "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}": "{% for %} is not allowed",
@@ -52,7 +52,7 @@ SAYING = """
 rules = {f"wide{n}": {"plain": ["{{ say('wide%d') }}" % (n + 1) * 50]} for n in range(9)} | {"wide9": {"plain": [""]}}
 def attempt(template):
     grammar = parse_record(Grammar, {"rules": rules | {"rule": {"plain": [template]}}}, "phrases")
-    variables = {"thing": Noun("it", False), "value": mark("red", 0), "long": "x" * 100}
+    variables = {"thing": noun_phrase("it", False), "value": mark("red", 0), "long": "x" * 100}
     Expander(WeightedGrammar(grammar, {}), random.Random(0)).say("rule", variables)
 """
 TOML = {
@@ -80,7 +80,7 @@ BATCH = """
 import json, pathlib, random, sys
 from ontology.domain import Grammar
 from ontology.records import InputError, parse_record, read_toml
-from simulator.language.english.writing.agreement import Noun, mark
+from simulator.language.english.writing.agreement import mark, noun_phrase
 from simulator.language.grammar import Expander, WeightedGrammar
 %s
 for case in json.load(sys.stdin):
@@ -117,7 +117,7 @@ def test_costly_input_is_refused_in_one_short_line(attempt, cases, tmp_path):
     ],
 )
 def test_what_a_template_may_hold(template, words):
-    assert say(template, thing=Noun("hat", False), name="size", value=mark(mark("red", 1), 0)) == words
+    assert say(template, thing=noun_phrase("hat", False), name="size", value=mark(mark("red", 1), 0)) == words
 
 
 def test_a_template_is_refused_before_any_work_even_if_it_is_never_drawn(run, tmp_path):

@@ -12,7 +12,7 @@ Stage = Literal["scenes", "dialogs", "pictures"]
 Versions = Mapping[str, str]
 
 # Raise a stage's number whenever the same settings give it other bytes, then run `python tests/test_pins.py`.
-STAGE_VERSIONS: dict[Stage, int] = {"scenes": 1, "dialogs": 4, "pictures": 3}
+STAGE_VERSIONS: dict[Stage, int] = {"scenes": 1, "dialogs": 5, "pictures": 3}
 
 RELEASE = "scenetalk"
 RELEASE_COMMITS = {"0.1.0": "ae8c843"}
@@ -20,7 +20,7 @@ ABSENT = "absent"
 _DRAWING = ("python", "platform", "llvmlite", "numba", "numpy", "pillow")
 DEPENDENCIES: dict[Stage, tuple[str, ...]] = {
     "scenes": (*_DRAWING, "networkx", "pydantic"),
-    "dialogs": ("python", "jinja2", "networkx", "pydantic"),
+    "dialogs": ("python", "jinja2", "msgspec", "networkx", "numpy", "pydantic"),
     "pictures": (*_DRAWING, "embreex", "pyemblite"),  # each machine has one of the two ray tracers
 }
 

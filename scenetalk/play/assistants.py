@@ -44,9 +44,10 @@ class ParsingAssistant(ABC):
         if meaning.reacts_to is None:
             self.request = meaning.heard
         rng, simulator = _stream_for(observation), self.env.simulator(meaning.ground.appearance.domain.name)
-        move, call, _ = self.decide(meaning, LiveReplies(meaning.ground, rng), opening=not observation["history"])
-        if call:
-            observation["catalog"].calls.append(call)
+        reply = self.decide(meaning, LiveReplies(meaning.ground, rng), opening=not observation["history"])
+        move = reply.move
+        if reply.call:
+            observation["catalog"].calls.append(reply.call)
         said = simulator.language.assistant_says(move, simulator.grammar(self.env.split), rng)
         objects = tuple(id_ for reference in move.targets + move.options for id_ in reference.objects)
         return Action(act=move.intent, objects=objects, text=said.text)

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+from msgspec.structs import replace
 
 from ontology.acts import Intent
 from ontology.dialog import Utterance
 from ontology.domain import NEUTRAL, read_grammar
 from ontology.flow import Move
+from ontology.light import validated
 from ontology.records import InputError, parse_record
 from ontology.streams import stream
 from scenetalk.corpus.manifest import MANIFEST, PlannedScene
@@ -150,7 +152,8 @@ class ShopEnv:
 
     def _say(self, move: Move, garbled: Move | None) -> tuple[Utterance, Utterance | None]:
         grammar = self.simulator(self._scene.domain).grammar(self.split, self.shopper.style)
-        return self._language.shopper_says(move, garbled, grammar, self.shopper.rng)
+        said, heard = self._language.shopper_says(move, garbled, grammar, self.shopper.rng)
+        return validated(said), validated(heard) if heard else None
 
     def _hear(self, move: Move, reacts_to: Judgement | None) -> Observation:
         if reacts_to is None:
@@ -161,6 +164,7 @@ class ShopEnv:
         observation = self._observe((self._heard or self._said).text)
         if self.meanings:
             heard = (garbled or move).as_heard()
+            heard = replace(heard, descriptions=tuple(map(validated, heard.descriptions)))
             observation["meaning"] = Meaning(heard, reacts_to, copy(self.shopper.ground), self._turns_left)
         return observation
 

@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
 
-from ontology.acts import Intent
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ontology.acts import INQUIRIES, Intent
 from ontology.description import Description, MentionKind
 from ontology.dialog import ApiCall, Outcome
 from ontology.flow import Fact, Heard, Inference, Move, Purpose, Reference
@@ -29,13 +31,13 @@ ASKS_WHAT_MATTERS = 0.75
 OFFERS = {1: 44, 2: 52, 3: 4}  # weights of how many objects are offered
 
 
-class Reply(NamedTuple):
+class Reply(Struct, frozen=True):
     move: Move
     call: ApiCall | None = None
     outcome: Outcome = "met"
 
 
-class OpenQuestion(NamedTuple):
+class OpenQuestion(Struct, frozen=True):
     request: Heard
     readings: list[Ids]  # one for each description of the request
     unclear: int
@@ -60,19 +62,21 @@ class Assistant:
 
     def reply(self, heard: Heard) -> Reply:
         if self._open:
-            (request, readings, unclear), self._open = self._open, None
+            request, readings, unclear = self._open.request, self._open.readings, self._open.unclear
+            self._open = None
             answers = [self._understand(description, readings[unclear]) for description in heard.descriptions]
             for description, objects in zip(heard.descriptions, answers, strict=True):
                 self.ground.call(objects, description)
                 self.ground.call(objects, request.descriptions[unclear])
             return self.serve(request, [*readings[:unclear], *answers, *readings[unclear + 1 :]])
-        readings = [self._understand(description) for description in heard.descriptions]
-        if heard.intent is Intent.ASK_GET and heard.constraints:
+        readings = list(map(self._understand, heard.descriptions))
+        if heard.constraints and heard.intent is Intent.ASK_GET:
             return self._sift(heard, readings[0])
         if readings == [NOTHING]:
             call, _ = self.api.lookup((), heard.requested)
             return Reply(Move(Intent.INFORM_GET, Purpose.NO_SUCH_THING), call, "not_found")
-        for index, (description, fits) in enumerate(zip(heard.descriptions, readings, strict=True)):
+        for index, fits in enumerate(readings):
+            description = heard.descriptions[index]
             if not is_clear(description.count, fits):
                 self._open = OpenQuestion(heard, readings, index)
                 return Reply(self._question(description, fits, heard.descriptions))
@@ -119,11 +123,11 @@ class Assistant:
         return ground.in_view.ordered(objects, "left") if objects <= ground.in_view.noticeable else sorted(objects)
 
     def serve(self, request: Heard, readings: list[Ids]) -> Reply:
-        objects = tuple([id_ for fits in readings for id_ in sorted(fits)])
+        objects = tuple(chain.from_iterable(map(sorted, readings)))
         self.ground.attend_to(objects)
         if request.intent is Intent.REQUEST_ADD_TO_CART:
             return Reply(Move(Intent.CONFIRM_ADD_TO_CART, targets=self._bought(objects)), self.api.add_to_cart(objects))
-        if request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
+        if request.intent in INQUIRIES:
             return self._tell(request, objects)
         if request.intent is Intent.INFORM_GET:
             self.constraints = ()
@@ -138,6 +142,8 @@ class Assistant:
 
     def _what_matters(self, call: ApiCall) -> Move | None:
         """Asks for the first thing that can be seen and is still open, if there is too much to point out."""
+        if len(call.found) < TOO_MANY:
+            return None
         appearance, said = self.ground.appearance, {wanted.slot for wanted in call.constraints}
         plain = {appearance.items[id_].id: id_ for id_ in call.found if id_ in self.ground.in_view.plain}.values()
         noun = self.domain.noun
@@ -159,7 +165,7 @@ class Assistant:
     def _bought(self, objects: tuple[int, ...]) -> tuple[Reference, ...]:
         """Never by their places, which they have just left."""
         among, describer = Ids(objects), self.describer
-        if len(objects) > 1 and self.rng.random() < 0.4 and (each := describer.each(objects, {"look": 1}, among)):
+        if len(objects) > 1 and self.rng.random() < 0.4 and (each := describer.each(objects, habits.LOOK_ALONE, among)):
             return each
         whole = describer.clear(objects, habits.BOUGHT, among)
         return (whole,) if whole else describer.each(objects, habits.ECHO_EACH, among)
@@ -184,7 +190,7 @@ class Assistant:
 
     def _tell(self, request: Heard, objects: tuple[int, ...]) -> Reply:
         call, facts = self.api.lookup(objects, request.requested or self._worth_comparing(objects))
-        agree = len({(fact.slot, fact.value) for fact in facts}) == len(set(call.slots))
+        agree = len(objects) == 1 or len({(fact.slot, fact.value) for fact in facts}) == len(set(call.slots))
         intent = Intent.INFORM_COMPARE if request.intent is Intent.REQUEST_COMPARE else Intent.INFORM_GET
         move = Move(intent, targets=self._echo(objects, together=agree), facts=facts)
         if len(objects) > 1:
@@ -213,28 +219,33 @@ class Assistant:
         return tuple(dict.fromkeys((*price, *weighted_order(weights, self.rng))))[: draw({1: 2, 2: 3}, self.rng)]
 
     def _offer(self, call: ApiCall, purpose: Purpose | None) -> Reply:
-        ground, items = self.ground, self.ground.appearance.items
+        ground = self.ground
         ground.topic = next((str(one.value) for one in call.constraints if one.slot == self.domain.noun), None)
-        shown = {items[id_].id for id_ in ground.spoken_of}
-        plain = [id_ for id_ in call.found if id_ in ground.in_view.plain]
-        self.rng.shuffle(plain)
-        new = [id_ for id_ in plain if items[id_].id not in shown]
-        # Go back to something already discussed only when there is nothing new; its twin comes last of all.
-        again = [id_ for id_ in plain if id_ in ground.spoken_of and id_ not in ground.cart]
-        offers = self._point_out(new) or self._point_out(again) or self._point_out(plain)
-        offers = offers or self._count_out(list(dict.fromkeys(new + plain)))
+        plain = list(filter(ground.in_view.plain.__contains__, call.found))
+        offers = self._offers_among(plain) if plain else ()
         move = Move(Intent.INFORM_GET, purpose, targets=offers, constraints=call.constraints)
         if offers:
             move.restates = bool(call.slots)  # "the same color" is answered with the color
             if ground.spoken_of.issuperset(move.objects):
                 move.purpose = Purpose.OFFER_AGAIN
             return Reply(move, call)
-        if not call.found and (nearest := self._nearest(call, shown)):
+        if not call.found and (nearest := self._nearest(call)):
             return Reply(nearest, call, "nearest")
         move.purpose = Purpose.OUT_OF_SIGHT if call.found else purpose
         return Reply(move, call, "out_of_sight" if call.found else "not_found")
 
-    def _nearest(self, call: ApiCall, shown: set[str]) -> Move | None:
+    def _offers_among(self, plain: list[int]) -> tuple[Reference, ...]:
+        """It goes back to something already discussed only when there is nothing new; its twin comes last of all."""
+        ground = self.ground
+        self.rng.shuffle(plain)
+        return (
+            self._point_out(new := ground.unheard_of(plain))
+            or self._point_out([id_ for id_ in plain if id_ in ground.spoken_of and id_ not in ground.cart])
+            or self._point_out(plain)
+            or self._count_out(list(dict.fromkeys(new + plain)))
+        )
+
+    def _nearest(self, call: ApiCall) -> Move | None:
         """Something new that misses one constraint, a number by as little as can be."""
         items, near = self.ground.appearance.items, self.api.near_misses(call)
 
@@ -251,9 +262,9 @@ class Assistant:
         distances = {id_: distance(id_) for id_ in sorted(near) if id_ in self.ground.in_view.plain}
         for id_ in sorted(distances, key=distances.__getitem__):
             slot, is_a_number = near[id_].slot, self.domain.slots[near[id_].slot].kind == "number"
-            if is_a_number and (items[id_].id in shown or distances[id_][0] > NEAR):
+            if is_a_number and (id_ in self.ground.heard_of or distances[id_][0] > NEAR):
                 return None  # what is further off than something turned down is no help
-            if items[id_].id in shown:
+            if id_ in self.ground.heard_of:
                 continue
             offers = (self.describer.clear((id_,), habits.OFFER) for _ in range(NEAREST_TRIES))
             # Not "the grey one, but it is grey".
@@ -268,23 +279,21 @@ class Assistant:
 
     def _point_out(self, objects: list[int]) -> tuple[Reference, ...]:
         """Clear mentions of up to three of the objects, no two of them the same item."""
-        items = self.ground.appearance.items
+        copies = self.ground.appearance.copies
         most = min(len(objects), draw(OFFERS, self.rng))
-        if most == 2 and items[objects[0]] is not items[objects[1]] and self.rng.random() < 0.3:
+        if most == 2 and objects[1] not in copies(objects[0]) and self.rng.random() < 0.3:
             together = self.describer.clear(objects[:2], habits.OFFER_TOGETHER)
             if together:
-                return (together._replace(objects=tuple(sorted(together.objects))),)
-        offers: dict[str, Reference] = {}
+                return (replace(together, objects=tuple(sorted(together.objects))),)
+        ways, barred = habits.OFFER_ALONE if most == 1 else habits.OFFER, NOTHING
+        offers: dict[int, Reference] = {}
         for id_ in objects:
-            anchors = [offer.anchor.objects[0] for offer in offers.values() if offer.anchor]
-            if len(offers) < most and items[id_].id not in offers and id_ not in anchors:
-                taken = [offer.objects[0] for offer in offers.values()]
-                ways = habits.OFFER_ALONE if most == 1 else habits.OFFER
-                offer = self.describer.clear((id_,), ways, apart=taken)
-                if offer and offer.description.kind is MentionKind.LOOK and len(offer.description.look) == 1:
-                    # To one who asks for a table, "the table" points out nothing.
-                    elsewise = {name: weight for name, weight in ways.items() if name != "look"}
-                    offer = self.describer.clear((id_,), elsewise, apart=taken) or offer
-                if offer:
-                    offers[items[id_].id] = offer
+            offer = None if id_ in barred else self.describer.clear((id_,), ways, None, offers)
+            if offer and len(offer.description.look) == 1 and offer.description.kind is MentionKind.LOOK:
+                # To one who asks for a table, "the table" points out nothing.
+                offer = self.describer.clear((id_,), ways.without("look"), None, offers) or offer
+            if offer:
+                offers[id_], barred = offer, barred.union(copies(id_), offer.anchor.objects if offer.anchor else ())
+                if len(offers) == most:
+                    break
         return tuple(offers.values())

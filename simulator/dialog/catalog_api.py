@@ -21,17 +21,12 @@ class CatalogApi:
         self._domain, self._ground = domain, ground
 
     def search(self, constraints: tuple[Constraint, ...]) -> ApiCall:
-        found = self._find(constraints)
-        rest = [wanted for wanted in constraints if wanted.slot != WISH]
-        slots, items = self._domain.slots, self._ground.appearance.items
-        doubtful = tuple(
-            id_
-            for wish in constraints
-            if wish.slot == WISH
-            for id_ in self._find(rest)
-            if id_ not in found and may_meet(slots[WISH], wish, items[id_])
-        )
-        return ApiCall(name="search", constraints=constraints, found=found, doubtful=doubtful)
+        found, items, doubtful = self._find(constraints), self._ground.appearance.items, []
+        for wish in constraints:
+            if wish.slot == WISH:
+                rest, slot = self._find([one for one in constraints if one.slot != WISH]), self._domain.slots[WISH]
+                doubtful += [id_ for id_ in rest if id_ not in found and may_meet(slot, wish, items[id_])]
+        return ApiCall(name="search", constraints=constraints, found=found, doubtful=tuple(doubtful))
 
     def similar(self, referent: int, shared: tuple[str, ...], constraints: tuple[Constraint, ...]) -> ApiCall:
         items = self._ground.appearance.items

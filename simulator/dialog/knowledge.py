@@ -1,11 +1,12 @@
 """What the shopper knows of the objects: what it sees, what it was told, and what they were offered as."""
 
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse, repeat
 
 from ontology.dialog import Objection
 from ontology.flow import Fact
 from ontology.matching import meets
-from ontology.slots import Constraint
+from ontology.slots import WISH, Constraint
 from simulator.dialog.needs import Pursuit
 from simulator.perception.appearance import Appearance
 
@@ -34,52 +35,67 @@ class Knowledge:
 
     def meets(self, object_id: int, wanted: Constraint) -> bool | None:
         """None if it cannot tell."""
-        appearance, slot = self._appearance, self._slots[wanted.slot]
-        if wanted.slot in self._told.get(object_id, _NO_SLOTS):
-            return meets(slot, wanted, appearance.items[object_id])
+        name, appearance = wanted.slot, self._appearance
+        seen = appearance.seen_to_have[name, wanted.value]
+        if object_id in seen.sure:
+            return True
+        if object_id in self._told and name in self._told[object_id]:
+            return meets(self._slots[name], wanted, appearance.items[object_id])
         if object_id in self._sorted_out and (known := self._sorted_out[object_id].get(wanted)) is not None:
             return known
-        if slot.visible:
-            sure, possible = appearance.fit(((wanted.slot, str(wanted.value)),))
-            return True if object_id in sure else None if object_id in possible else False
-        return (appearance.looks_like(object_id, str(wanted.value)) or None) if slot.wishes else None
+        if name == WISH and self._slots[name].wishes:
+            return wanted.value in appearance.sights[object_id].wishes_met or None
+        return None if object_id in seen.possible else False
 
     def _told_of_all(self, objects: Sequence[int]) -> frozenset[str]:
-        told = [self._told.get(id_, _NO_SLOTS) for id_ in objects]
-        return frozenset.intersection(*told) if told else frozenset(self._slots)
+        told = self._told.get(objects[0], _NO_SLOTS) if objects else frozenset(self._slots)
+        for id_ in objects[1:]:
+            told &= self._told.get(id_, _NO_SLOTS)
+        return told
 
     def rules_out(self, object_id: int, pursuit: Pursuit) -> bool:
-        return False in [self.meets(object_id, wanted) for wanted in pursuit.demands]
+        return False in map(self.meets, repeat(object_id), pursuit.demands)
 
     def objection(self, objects: Sequence[int], wants: Sequence[Constraint]) -> Objection | None:
         """To the first of the wants that all the objects are known to miss."""
         for wanted in wants if objects else ():
-            if all(self.meets(id_, wanted) is False for id_ in objects):
+            for id_ in objects:
+                if self.meets(id_, wanted) is not False:
+                    break
+            else:
                 return Objection(objects=tuple(objects), missed=wanted)
         return None
 
     def untold(self, objects: Sequence[int]) -> list[str]:
         """The slots that cannot be seen, apply to all these objects, and have not been told for all of them."""
         hidden = self._appearance.statistics.hidden_slots(frozenset(map(self._appearance.noun, objects)))
-        told = self._told_of_all(objects)
-        return [name for name in hidden if name not in told]
+        return list(filterfalse(self._told_of_all(objects).__contains__, hidden))
 
     def obstacles(self, objects: Sequence[int], pursuit: Pursuit) -> list[str]:
         """The slots that it must be told before it can buy these."""
-        needed = {*self._unknown(objects, pursuit.demands), *pursuit.to_know}
-        return [name for name in self.untold(objects) if name in needed]
+        return self._untold_among(self._unknown(objects, pursuit.demands) + pursuit.to_know, objects)
 
     def curiosities(self, objects: Sequence[int], pursuit: Pursuit) -> list[str]:
-        liked = self._unknown(objects, pursuit.hopes)
-        return [name for name in self.untold(objects) if name in liked]
+        return self._untold_among(self._unknown(objects, pursuit.hopes), objects)
+
+    def _untold_among(self, slots: list[str], objects: Sequence[int]) -> list[str]:
+        return list(filter(slots.__contains__, self.untold(objects))) if slots else []
 
     def _unknown(self, objects: Sequence[int], wants: Sequence[Constraint]) -> list[str]:
-        return [wanted.slot for wanted in wants for id_ in objects if self.meets(id_, wanted) is None]
+        slots = []
+        for wanted in wants:
+            for id_ in objects:
+                if self.meets(id_, wanted) is None:
+                    slots.append(wanted.slot)
+                    break
+        return slots
 
     def ready_to_buy(self, pursuit: Pursuit) -> list[int]:
         """Among the candidates, the best first: by the likes that they meet, then by the numbers told of all."""
-        ready = [id_ for id_ in pursuit.candidates if all(self.meets(id_, wanted) for wanted in pursuit.demands)]
-        ready = [id_ for id_ in ready if not self.obstacles((id_,), pursuit)]
+        ready = []
+        for id_ in pursuit.candidates:
+            if all(map(self.meets, repeat(id_), pursuit.demands)) and not self._untold_among(pursuit.to_know, (id_,)):
+                ready.append(id_)
         if len(ready) < 2:
             return ready
         comparable = list(filter(self._told_of_all(ready).__contains__, self._slots))

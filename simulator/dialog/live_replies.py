@@ -11,7 +11,8 @@ from simulator.dialog.live import pointed_at
 from simulator.perception.fit import Ids
 from simulator.reference import habits
 from simulator.reference.common_ground import CommonGround
-from simulator.reference.describer import Describer, Habits
+from simulator.reference.describer import Describer
+from simulator.reference.habits import Habits
 
 
 class LiveReplies:
@@ -48,7 +49,7 @@ class LiveReplies:
             new = self.ground.unheard_of(plain)
             if plain and (not move.targets or (new and set(new).isdisjoint(move.objects))):
                 move.purpose, move.targets = None, pointed_at((new or plain)[:1], self.appearance)
-        return reply if can_be_said(reply) else self.ask()._replace(call=call)
+        return reply if can_be_said(reply) else Reply(self.ask().move, call)
 
     def _name(self, objects: tuple[int, ...], ways: Habits, among: Ids | None) -> tuple[Reference, ...]:
         describer = Describer(CommonGround(self.appearance, self.ground.in_view), self.rng)

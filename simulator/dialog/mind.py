@@ -1,8 +1,9 @@
 """The shopper's state of mind: its needs, how far it has got with the open one, and what it knows."""
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import compress, filterfalse, repeat
 
-from ontology.acts import Intent
+from ontology.acts import INQUIRIES, Intent
 from ontology.dialog import Objection
 from ontology.flow import Move, Purpose, Reaction, Reference
 from ontology.slots import WISH, Constraint
@@ -10,6 +11,7 @@ from simulator.dialog.knowledge import Knowledge
 from simulator.dialog.needs import NeedSampler, Pursuit
 from simulator.dialog.picking import Picker
 from simulator.dialog.searching import Search
+from simulator.perception.fit import NOTHING
 from simulator.reference.describer import Describer
 from simulator.settings import DialogSettings
 
@@ -21,7 +23,7 @@ class Mind:
     def __init__(self, describer: Describer, sampler: NeedSampler, settings: DialogSettings, goals: Collection[str]):
         self.describer, self.sampler, self.settings, self.goals = describer, sampler, settings, goals
         self.ground, self.rng, self.domain = describer.ground, describer.rng, sampler.domain
-        self.knowledge = Knowledge(self.ground.appearance)
+        self.knowledge, self._picker = Knowledge(self.ground.appearance), Picker(describer, settings)
         self.pursuits: list[Pursuit] = []
         self.pursuit: Pursuit | None = None  # the one that is open
         self.search: Search = ()
@@ -45,23 +47,24 @@ class Mind:
             self.give_up()
             self.just_bought = True
             return Reaction.PURCHASE
-        is_search = request.intent not in (Intent.ASK_GET, Intent.REQUEST_COMPARE)
+        objects, is_search = reply.objects, request.intent not in INQUIRIES
         if reply.purpose is Purpose.SIFTED:
-            self.knowledge.sort_out(request.objects, reply.objects, request.constraints[0])
+            self.knowledge.sort_out(request.objects, objects, request.constraints[0])
         self.question = reply if reply.intent is Intent.REQUEST_REFINE else None
         if is_search:
             same_sort = pursuit.musts[:1] if request.targets and not request.requested else ()
-            self.knowledge.trust(reply.objects, (*asked_for, *same_sort))
-            self.search_failed = not self.question and (not reply.objects or reply.purpose is Purpose.NEAREST)
-            pursuit.given_up.update(like for like in pursuit.likes if like.slot in {f.slot for f in reply.facts})
+            self.knowledge.trust(objects, (*asked_for, *same_sort))
+            self.search_failed = not self.question and (not objects or reply.purpose is Purpose.NEAREST)
+            for fact in reply.facts:
+                pursuit.given_up.update(like for like in pursuit.likes if like.slot == fact.slot)
             if reply.purpose is Purpose.OUT_OF_SIGHT:
                 self.search = ()  # it exists, so asking for less would not help
-        running = dict.fromkeys((*pursuit.candidates, *reply.objects))
-        pursuit.candidates = [
-            id_ for id_ in running if not self.knowledge.rules_out(id_, pursuit) and id_ not in self.ground.cart
-        ]
-        self.objection = self.knowledge.objection(reply.objects, pursuit.demands)
-        if not reply.objects:
+        running, pursuit.candidates = dict.fromkeys((*pursuit.candidates, *objects)), []
+        for id_ in running:
+            if id_ not in self.ground.cart and not self.knowledge.rules_out(id_, pursuit):
+                pursuit.candidates.append(id_)
+        self.objection = self.knowledge.objection(objects, pursuit.demands)
+        if not objects:
             return Reaction.NOTHING_FOUND
         return Reaction.OFFER if is_search else Reaction.FACTS
 
@@ -77,16 +80,20 @@ class Mind:
         """What is on the shelf that looks right too."""
         if pursuit.looked_around or pursuit.noun is None or self.search_failed:
             return []
-        slots, meets = self.domain.slots, self.knowledge.meets
-        wants = (*pursuit.musts, *pursuit.hopes)
-        looks = [one for one in wants if slots[one.slot].visible or one.slot == WISH]
-        same_sort = self.ground.appearance.by_noun.get(pursuit.noun, ())
-        return [id_ for id_ in self.sampler.strangers() if id_ in same_sort and all(meets(id_, one) for one in looks)]
+        same_sort = self.ground.appearance.by_noun.get(pursuit.noun, NOTHING)
+        rivals = list(filter(same_sort.__contains__, self.sampler.strangers()))
+        for wanted in pursuit.musts + pursuit.hopes:
+            if rivals and (self.domain.slots[wanted.slot].visible or wanted.slot == WISH):
+                rivals = list(compress(rivals, map(self.knowledge.meets, rivals, repeat(wanted))))
+        return rivals
 
     def of_other_sorts(self) -> list[int]:
         """What could catch its eye between needs."""
-        done = {pursuit.noun for pursuit in self.pursuits}
-        return [id_ for id_ in self.sampler.strangers() if self.ground.appearance.noun(id_) not in done]
+        strangers = self.sampler.strangers()
+        for pursuit in self.pursuits:
+            done = self.ground.appearance.by_noun.get(pursuit.noun or "", NOTHING)
+            strangers = list(filterfalse(done.__contains__, strangers))
+        return strangers
 
     def is_a_compromise(self, objects: Sequence[int]) -> bool:
         asked_for = self.pursuit.revealed if self.pursuit else ()
@@ -97,13 +104,15 @@ class Mind:
         return not ground.appearance.seen_to_meet(search).possible.isdisjoint(ground.in_view.plain - ground.spoken_of)
 
     def interest(self, candidates: Sequence[int], rivals: Sequence[int]) -> dict[int, float]:
-        own = {id_: IN_FOCUS if id_ in self.ground.focus else IN_CANDIDATE for id_ in candidates}
-        return own | dict.fromkeys(rivals, IN_RIVALS / max(1, len(rivals)))
+        interest = {}
+        for id_ in candidates:
+            interest[id_] = IN_FOCUS if id_ in self.ground.focus else IN_CANDIDATE
+        return interest | dict.fromkeys(rivals, IN_RIVALS / len(rivals)) if rivals else interest
 
     def about(self, intent: Intent, interest: dict[int, float], size: int = 1) -> Move | None:
         if self.can_mention:
             interest = {id_: weight for id_, weight in interest.items() if self.can_mention(id_)}
-        pick = Picker(self.describer, self.settings, interest).pick(size, self.may_be_ambiguous) if interest else None
+        pick = self._picker.pick(interest, size, self.may_be_ambiguous) if interest else None
         if pick is None:
             return None
         self.answer = pick.answer

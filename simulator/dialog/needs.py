@@ -2,10 +2,12 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ontology.dialog import Need, Recipient
-from ontology.matching import is_among, last_word
+from ontology.light import light
+from ontology.matching import last_word
 from ontology.slots import WISH, Constraint
 from ontology.splits import HeldOut
 from simulator.dialog.searching import Search, is_withheld, wanting
@@ -26,8 +28,10 @@ WANTS_THE_PRICE, IS_CURIOUS = 0.1, 0.55
 RECIPIENTS: dict[Recipient, float] = {"self": 80, "partner": 6, "parent": 4, "sibling": 5, "friend": 5}
 
 
-@dataclass
-class Pursuit:
+_Need = light(Need)
+
+
+class Pursuit(Struct):
     """A need, and how far the shopper has got with it."""
 
     noun: str | None = None
@@ -52,10 +56,18 @@ class Pursuit:
 
     @property
     def hopes(self) -> list[Constraint]:
-        return [like for like in self.likes if like not in self.given_up]
+        return [like for like in self.likes if like not in self.given_up] if self.given_up else self.likes
 
     def need(self) -> Need:
-        return Need(**{name: getattr(self, name) for name in Need.model_fields})
+        return _Need(
+            musts=tuple(self.musts),
+            budget=self.budget,
+            likes=tuple(self.likes),
+            to_know=tuple(self.to_know),
+            for_whom=self.for_whom,
+            follows=self.follows,
+            caught_its_eye=self.caught_its_eye,
+        )
 
 
 class NeedSampler:
@@ -66,10 +78,7 @@ class NeedSampler:
 
     def strangers(self) -> list[int]:
         """The objects in plain sight that nobody has spoken of, nor of their twins, and that it can make out."""
-        ground, items = self.ground, self.appearance.items
-        known = {items[id_].id for id_ in ground.spoken_of}
-        goods = ground.in_view.plain - self.appearance.unrecognizable - self.appearance.bystanders
-        return [id_ for id_ in sorted(goods) if items[id_].id not in known]
+        return sorted(self.ground.in_view.plain.difference(self.ground.heard_of, self.appearance.not_goods))
 
     def planned(self, earlier: Sequence[Pursuit], bought: bool, seeds: list[int]) -> Pursuit:
         """A need that it came with or that follows from a purchase, mostly for a thing like one of the seeds."""
@@ -118,13 +127,7 @@ class NeedSampler:
     def _wishes(self, noun: str, seed: int | None) -> list[str]:
         """Those that the thing in sight could meet, for all that one can see."""
         names = self.statistics.wishes_for(noun)
-        if seed is None or not names:
-            return list(names)
-        seen, wishes = self.appearance.seen_attributes(seed), self.domain.slots[WISH].wishes
-        visible = {
-            name: [{s: v for s, v in entry.items() if s in seen} for entry in wishes[name].fit] for name in names
-        }
-        return [name for name in names if is_among(visible[name], seen)]
+        return [name for name in names if seed is None or name in self.appearance.sights[seed].wishes_open]
 
     def _looks(self, noun: str, seed: int | None) -> Iterator[Constraint]:
         appeal = {}
@@ -134,7 +137,7 @@ class NeedSampler:
                 continue  # "we have no red one" might be untrue
             # Nobody asks for what all such things have, like a sleeveless tank top.
             if slot.visible and slot.searchable and len(self.statistics.values(name, noun)) > 1:
-                stands_out = 0.3 if seed is None else 0.12 + self.appearance.salience(seed, name)
+                stands_out = 0.3 if seed is None else 0.12 + self.appearance.sights[seed].salience[name]
                 appeal[name] = COLOR_APPEAL if slot.shades else OTHER_LOOK_APPEAL * stands_out
         for name in weighted_order(appeal, self.rng):
             seen = self.appearance.seen_values(seed, name) if seed is not None else ()

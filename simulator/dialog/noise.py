@@ -1,15 +1,16 @@
 """A channel that garbles what the assistant hears: a visible value becomes another, and left and right swap."""
 
 import random
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from ontology.description import Description
 from ontology.flow import Move, Reference
 from ontology.matching import last_word
 from ontology.slots import Constraint
 from simulator.draws import any_of
-from simulator.perception.appearance import is_adjective
+from simulator.perception.sights import is_adjective
 from simulator.perception.statistics import CatalogStatistics
 
 OPPOSITE = {"left": "right", "right": "left", "left_of": "right_of", "right_of": "left_of"}

@@ -2,7 +2,8 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from ontology.acts import Intent
@@ -14,7 +15,7 @@ from simulator.dialog.goals.challenges import challenging_need, correction
 from simulator.dialog.mind import Mind
 from simulator.dialog.needs import NeedSampler
 from simulator.dialog.user_goal import UserGoal
-from simulator.draws import draw, weighted_order
+from simulator.draws import any_of, draw, weighted_order
 from simulator.perception.scene import PerceivedScene
 from simulator.reference.common_ground import CommonGround
 from simulator.reference.describer import Describer
@@ -52,12 +53,12 @@ class Shopper(ABC, Generic[AnyReply]):
     def __init__(self, visit: Visit, rng: random.Random) -> None:
         scene, settings = visit.scene, visit.settings
         self.settings, self.rng, self.domain = settings, rng, scene.appearance.domain
-        self.style = rng.choice(sorted(self.domain.grammar.styles))
+        self.style = any_of(sorted(self.domain.grammar.styles), rng)
         walks = rng.random() < settings.two_views and scene.walks
-        first, *self._views_ahead = scene.walk(settings.views, rng) if walks else [rng.choice(scene.views)]
+        first, *self._views_ahead = scene.walk(settings.views, rng) if walks else [any_of(scene.views, rng)]
         self.ground = CommonGround(scene.appearance, first)
         self.describer = Describer(self.ground, rng, settings.sparing, settings.anchor_chain)
-        goals = {goal for row in visit.successors.values() for goal in row}
+        goals = set(chain.from_iterable(visit.successors.values()))
         self.mind = Mind(self.describer, NeedSampler(self.ground, visit.withheld, rng), settings, goals)
         self.goals_raised = 0
         self._successors, self._latest_goal = visit.successors, "start"
@@ -76,8 +77,8 @@ class Shopper(ABC, Generic[AnyReply]):
         move = response if isinstance(response, Move) else self.open_goal(response) if self.turns_left() else None
         if move and move.objection:
             move.turned_down = self.ground.appearance.noun(move.objection.objects[0])
-        if move and move.objects:
-            move.topic = self.ground.appearance.noun(move.objects[0])
+        if move and (objects := move.objects):
+            move.topic = self.ground.appearance.noun(objects[0])
         elif move:
             move.topic = next((str(one.value) for one in self.mind.search if one.slot == self.domain.noun), None)
         return move
@@ -85,7 +86,7 @@ class Shopper(ABC, Generic[AnyReply]):
     def open_goal(self, reaction: Reaction | None) -> Move | None:
         mind, in_view = self.mind, self.ground.in_view
         mind.may_be_ambiguous, unmet = self.turns_left() > 1, mind.pursuit
-        request = correction(mind, self.goal.request) if self.goals_raised else None
+        request = correction(mind, self.goal.request) if mind.may_challenge and self.goals_raised else None
         request = request or pressing_request(mind)
         if request is None and mind.pursuit:
             request = self._next_in_graph()
@@ -95,9 +96,10 @@ class Shopper(ABC, Generic[AnyReply]):
             if (request := self._new_need()) is None:
                 return None
             reaction = Reaction.NEED_GIVEN_UP if unmet else reaction
-        if request.intent is Intent.REQUEST_ADD_TO_CART and mind.is_a_compromise(request.objects):
+        self._latest_goal = GOAL_OF[request.intent]
+        if self._latest_goal == "add_to_cart" and mind.is_a_compromise(request.objects):
             reaction = Reaction.COMPROMISE
-        elif request.intent is Intent.REQUEST_ADD_TO_CART and reaction is Reaction.FACTS:
+        elif self._latest_goal == "add_to_cart" and reaction is Reaction.FACTS:
             reaction = Reaction.GOOD_NEWS
         if request.purpose is not Purpose.PREFERENCE:
             has_moved = self.ground.in_view is not in_view and reaction not in (
@@ -105,22 +107,22 @@ class Shopper(ABC, Generic[AnyReply]):
                 Reaction.NEVER_UNDERSTOOD,
             )
             request.reaction = Reaction.NEW_VIEW if has_moved else reaction
-        self.goal, self._latest_goal = UserGoal.behind(request, mind.search), GOAL_OF[request.intent]
+        self.goal = UserGoal.behind(request, mind.search)
         self._said_it_would_leave = request.last_try
         self.goals_raised += 1
         return request
 
     def _next_in_graph(self) -> Move | None:
         """The graph weighs the goals that make sense."""
-        weights = {
-            goal: weight for goal, weight in self._successors.get(self._latest_goal, {}).items() if goal != "end"
-        }
-        goals = list(weighted_order(weights, self.rng))
+        goals: Iterable[str] = weighted_order(self._successors.get(self._latest_goal, {}), self.rng)
         if self.mind.pursuit and self.turns_left() <= 2:
-            goals.sort(key=lambda goal: goal != "add_to_cart")
+            goals = sorted(goals, key="add_to_cart".__ne__)
         elif not self.mind.pursuit and self._latest_goal not in ("start", "add_to_cart"):
-            goals.sort(key=lambda goal: goal == "add_to_cart")  # one who was just let down buys nothing unseen
-        return next(filter(None, (next_request(self.mind, goal) for goal in goals)), None)
+            goals = sorted(goals, key="add_to_cart".__eq__)  # one who was just let down buys nothing unseen
+        for goal in goals:
+            if goal != "end" and (request := next_request(self.mind, goal)):
+                return request
+        return None
 
     def _new_need(self) -> Move | None:
         """Its first request, or None if the shopper leaves."""
@@ -136,7 +138,7 @@ class Shopper(ABC, Generic[AnyReply]):
                 return None
         if self._views_ahead and self.goals_raised:
             self.ground.move_to(self._views_ahead.pop(0))
-        challenge = raised(self.mind, challenging_need(self.mind))
+        challenge = raised(self.mind, challenging_need(self.mind)) if self.mind.may_challenge else None
         return challenge or self._next_in_graph() or next_request(self.mind, "browse")
 
     def answer(self, question: Move) -> Move:

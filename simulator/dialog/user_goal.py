@@ -1,8 +1,9 @@
 """A request as the shopper keeps it in mind, so as to notice a wrong reply and to ask again."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ontology.acts import Intent
 from ontology.dialog import ApiCall
@@ -17,7 +18,7 @@ from simulator.reference.describer import Describer
 SEARCHES = (Intent.REQUEST_GET, Intent.INFORM_REFINE, Intent.INFORM_GET)
 
 
-class UserGoal(NamedTuple):
+class UserGoal(Struct, frozen=True):
     request: Move
     constraints: tuple[Constraint, ...]  # all of them, where a refinement says only what changes
 

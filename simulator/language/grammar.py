@@ -3,77 +3,108 @@
 import random
 from bisect import bisect
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import partial
 from itertools import accumulate, chain
-from typing import NamedTuple
+from math import floor
+from typing import Any
 
 from jinja2 import TemplateError
+from msgspec import Struct
 
-from ontology.domain import Grammar
+from ontology.domain import Grammar, Rules
 from ontology.records import InputError
-from simulator.language.templates import LONGEST_TEXT, TOO_LONG, Scope, compile_template, render
+from simulator.language.templates import LONGEST_TEXT, TOO_LONG, Scope, Template, compile_template
 
 DEEPEST_RULE = 12
 MOST_RULES = 200  # that one rule may say, with all that those say
 SHOWN_CHARACTERS = 120
 
 
-class Menu(NamedTuple):
-    templates: list[tuple[str, str]]  # family, source
-    thresholds: list[float]
+class _Entry(Struct):
+    family: str
+    source: str
+    template: Template
+
+
+class _Menus(dict[str, tuple[list[_Entry], list[float]]]):
+    """By rule, its templates and the running sum of their weights. A rule is compiled when it is first said."""
+
+    def __init__(self, rules: Rules, weights: Mapping[str, float]) -> None:
+        self._rules, self._weights = rules, weights
+
+    def __missing__(self, rule: str) -> tuple[list[_Entry], list[float]]:
+        entries = []
+        for family, sources in self._rules.get(rule, {}).items():
+            for source in sources if self._weights.get(family, 1) else ():
+                try:
+                    entries.append(_Entry(family, source, compile_template(source)))
+                except TemplateError as error:
+                    raise _fault(rule, source, error) from error
+        if not entries:
+            raise InputError(f'phrase rule "{rule}" has no template left; add one, or hold out fewer phrase families')
+        self[rule] = entries, list(accumulate(self._weights.get(entry.family, 1) for entry in entries))
+        return self[rule]
 
 
 class WeightedGrammar:
     """A grammar with the weights that one style, in one split, gives to phrase families."""
 
     def __init__(self, grammar: Grammar, weights: Mapping[str, float]) -> None:
-        self.rules, self._weights = grammar.rules, weights
-        self.menu = cache(self._menu)
-
-    def _menu(self, rule: str) -> Menu:
-        families = self.rules.get(rule, {})
-        templates = [(name, source) for name in families if self._weights.get(name, 1) for source in families[name]]
-        if not templates:
-            raise InputError(f'phrase rule "{rule}" has no template left; add one, or hold out fewer phrase families')
-        return Menu(templates, list(accumulate(self._weights.get(family, 1) for family, _ in templates)))
+        self.rules, self.menus = grammar.rules, _Menus(grammar.rules, weights)
 
 
 class Expander:
     """Expands rules for one utterance, and remembers which families it used."""
 
     def __init__(self, grammar: WeightedGrammar, rng: random.Random) -> None:
-        self.grammar, self.rng = grammar, rng
+        self.rules, self._menus, self.random = grammar.rules, grammar.menus, rng.random
         self.families: set[str] = set()
         self._said = 0
 
-    def has(self, rule: str) -> bool:
-        return rule in self.grammar.rules
-
     def say(self, rule: str, variables: Scope, depth: int = 0) -> str:
-        templates, thresholds = self.grammar.menu(rule)
-        random = self.rng.random
-        family, source = templates[bisect(thresholds, random() * thresholds[-1])]
-        self.families.add(family)
+        entries, thresholds = self._menus[rule]
+        entry = entries[bisect(thresholds, self.random() * thresholds[-1])]
+        self.families.add(entry.family)
         try:
-            if depth:
+            if not depth:
+                self._said = 0
+            elif depth > DEEPEST_RULE or self._said == MOST_RULES:
+                raise TemplateError(f"rules call one another more than {DEEPEST_RULE} deep or {MOST_RULES} times")
+            else:
                 self._said += 1
-                if depth > DEEPEST_RULE or self._said > MOST_RULES:
-                    raise TemplateError(f"rules call one another more than {DEEPEST_RULE} deep or {MOST_RULES} times")
-            template = compile_template(source)
-            if type(template) is str:
-                return template
-            if "say(" in source:
-                if not depth:
-                    self._said = 0
-                variables = {**variables, "say": partial(self.say, variables=variables, depth=depth + 1)}
-            words = render(template, variables, random)
+            template = entry.template
+            words = template if type(template) is str else self._render(template, variables, depth)
             if len(words) > LONGEST_TEXT:
                 raise TemplateError(TOO_LONG)
             return words
         except KeyError as error:
-            raise _fault(rule, source, f"{error} is undefined here") from error
+            raise _fault(rule, entry.source, f"{error} is undefined here") from error
         except (TemplateError, AttributeError) as error:
-            raise _fault(rule, source, error) from error
+            raise _fault(rule, entry.source, error) from error
+
+    def _render(self, pieces: Any, variables: Scope, depth: int) -> str:
+        words = ""
+        for piece in pieces:
+            texts = piece.texts
+            text = texts[0] if len(texts) == 1 else texts[floor(self.random() * len(texts))]
+            if piece.variable:
+                then = variables[piece.variable]
+                if piece.word:
+                    then = getattr(then, piece.word)
+            elif choices := piece.choices:
+                then = choices[floor(self.random() * len(choices))]
+                if type(then) is not str:
+                    then = self._render(then, variables, depth)
+            elif piece.rule:
+                then = self.say(piece.rule, variables, depth + 1)
+            elif piece.cue:
+                then = variables["cue"](piece.cue)
+            elif piece.jinja:
+                then = piece.jinja(variables | {"say": partial(self.say, variables=variables, depth=depth + 1)})
+            else:
+                then = ""
+            words = f"{words}{text}{then!s}"
+        return words
 
 
 def check_templates(grammar: Grammar, place: object) -> None:

@@ -79,7 +79,7 @@ class Language(Protocol):
 
     intents: dict[Intent, str]  # what each is for
 
-    # From meaning to words.
+    # From meaning to words. The utterances are light ones.
     def shopper_says(
         self, move: Move, heard: Move | None, grammar: WeightedGrammar, rng: random.Random
     ) -> tuple[Utterance, Utterance | None]: ...

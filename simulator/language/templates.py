@@ -3,23 +3,39 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from operator import itemgetter
+from math import lcm
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ontology.catalog import unspeakable
 from ontology.choices import DEEPEST, TAG, ChoiceError, Pieces, parse_choices
 
 Scope = dict[str, Any]
-Piece = str | Callable[[Scope], object] | list["Template"]  # text, an expression, or a choice
+
+
+class Piece(Struct):
+    """One of some texts, then at most one of the rest. Nearly every tag is a variable, its agreeing word or a call."""
+
+    texts: tuple[str, ...] = ("",)  # equally likely
+    choices: "tuple[Template, ...]" = ()
+    variable: str = ""
+    word: str = ""  # of the variable
+    rule: str = ""
+    cue: str = ""
+    jinja: Callable[[Scope], str] | None = None  # its set-up for a render costs more than a whole sentence
+
+
 Template = str | tuple[Piece, ...]  # plain text, which most choices are, needs no rendering
 
 # Private-use characters. A label is marked by OPEN, one character that numbers it, its words, and CLOSE.
 OPEN, CLOSE, FIRST_MARK = "\ue000", "\ue001", 0xE100
 LONGEST_TAG, MOST_TAG_WORDS = 1000, 120
 LONGEST_TEXT = 10_000
+MOST_TEXTS = 64  # that the choices of a piece are multiplied out to
 TOO_LONG = f"it gives over {LONGEST_TEXT:,} characters; shorten it, or the rules that it says"
 
 _CALLS = ("say", "cue")
@@ -46,27 +62,43 @@ def compile_template(source: str) -> Template:
 
 def _compiled(parsed: Pieces) -> Template:
     pieces: list[Piece] = []
-    for piece in parsed:
-        if isinstance(piece, list):
-            pieces.append([_compiled(option) for option in piece])
-        else:
-            pieces.append(_compile_tag(piece) if TAG.fullmatch(piece) else piece)
-    texts = [piece for piece in pieces if isinstance(piece, str)]
-    return "".join(texts) if len(texts) == len(pieces) else tuple(pieces)
+    texts: tuple[str, ...] = ("",)
+    for part in parsed:
+        piece = (
+            _choice(part) if isinstance(part, list) else _compile_tag(part) if TAG.fullmatch(part) else Piece((part,))
+        )
+        if len(texts) * len(piece.texts) > MOST_TEXTS:
+            pieces, texts = [*pieces, Piece(texts)], ("",)
+        texts = tuple(before + text for before in texts for text in piece.texts)
+        if piece != Piece(piece.texts):
+            pieces, texts = [*pieces, replace(piece, texts=texts)], ("",)
+    if pieces or len(texts) > 1:
+        return tuple(pieces) if texts == ("",) else (*pieces, Piece(texts))
+    return texts[0]
+
+
+def _choice(options: list[Pieces]) -> Piece:
+    """As texts, if its options are nothing else. Each option gets as many, so that they stay equally likely."""
+    choices = tuple(map(_compiled, options))
+    texts = [(one,) if isinstance(one, str) else one[0].texts for one in choices]
+    is_plain = all(one in (its[0], (Piece(its),)) for one, its in zip(choices, texts, strict=True))
+    each = lcm(*map(len, texts))
+    if not is_plain or each * len(texts) > MOST_TEXTS:
+        return Piece(choices=choices)
+    return Piece(tuple(text for its in texts for text in its * (each // len(its))))
 
 
 @cache
-def _compile_tag(tag: str) -> Callable[[Scope], object]:
-    """Nearly every tag is a variable, its agreeing word or a rule. Those skip jinja2's costly set-up for a render."""
+def _compile_tag(tag: str) -> Piece:
     tree = _parse(tag)
     match tree.body:
         case [nodes.Output(nodes=[nodes.Name(name=name)])]:
-            return itemgetter(name)
+            return Piece(variable=name)
         case [nodes.Output(nodes=[nodes.Getattr(node=nodes.Name(name=name), attr=word)])]:
-            return lambda scope: getattr(scope[name], word)
-        case [nodes.Output(nodes=[nodes.Call(node=nodes.Name(name=call), args=[nodes.Const(value=text)])])]:
-            return lambda scope: scope[call](text)
-    return partial(_render_tag, _ENVIRONMENT.from_string(tree).render)
+            return Piece(variable=name, word=word)
+        case [nodes.Output(nodes=[nodes.Call(node=nodes.Name(name=call), args=[nodes.Const(value=text)])])] if text:
+            return Piece(rule=text) if call == "say" else Piece(cue=text)
+    return Piece(jinja=partial(_render_tag, _ENVIRONMENT.from_string(tree).render))
 
 
 def _parse(tag: str) -> nodes.Template:
@@ -160,19 +192,4 @@ def _render_tag(render_tag: Callable[[Scope], str], scope: Scope) -> str:
         bare, found = _INNERMOST_MARK.subn("", bare)
         if not found:
             raise TemplateError("it cuts a mention or a value apart; use the variable whole")
-    return words
-
-
-def render(template: Template, scope: Scope, random: Callable[[], float]) -> str:
-    if isinstance(template, str):
-        return template
-    words = ""
-    for piece in template:
-        if type(piece) is str:
-            words += piece
-        elif type(piece) is list:
-            chosen = piece[int(random() * len(piece))]
-            words += chosen if type(chosen) is str else render(chosen, scope, random)
-        else:
-            words += str(piece(scope))  # type: ignore[operator]
     return words

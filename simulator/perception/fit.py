@@ -1,12 +1,12 @@
 """The objects that a condition lets through, for sure or perhaps."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 Ids = frozenset[int]
 NOTHING: Ids = frozenset()
 
 
-class Fit(NamedTuple):
+class Fit(Struct, frozen=True, gc=False):
     sure: Ids
     possible: Ids  # holds `sure`; the rest are doubtful
 

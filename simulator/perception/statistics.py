@@ -2,18 +2,20 @@
 
 import math
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 
 from ontology.catalog import Item
 from ontology.description import Look
 from ontology.domain import Domain
 from ontology.matching import is_among, last_word, names, within, word_values
 from ontology.slots import WISH, Attribute, Constraint, Operator, Slot
+from simulator.perception.sights import Sight, resembles
 
 FAIR_SHARE = 0.2
 SHARES_WITHIN_BOUNDS = {"lower": (0.55, 0.7, 0.85, 0.92), "higher": (0.4, 0.5, 0.6)}
 OPERATORS: dict[str, tuple[Operator, ...]] = {"lower": ("under", "under", "at_most"), "higher": ("at_least", "over")}
 GRADE_WEIGHT = 24  # of all a slot's grades, against 1 for each round limit
+SIGHTS_KEPT, LIKENESSES_KEPT = 2**12, 2**15
 
 
 class CatalogStatistics:
@@ -25,11 +27,21 @@ class CatalogStatistics:
         self.slots_of = cache(self._slots_of)
         self.wishes_for = cache(self._wishes_for)
         self.hidden_slots = cache(self._hidden_slots)
+        self.sight = lru_cache(SIGHTS_KEPT)(self._sight)
+        self.likeness = lru_cache(LIKENESSES_KEPT)(self._likeness)
         self._items_called = cache(self._find_items_called)
         self._by_value = cache(self._group_by_value)
         self._by_noun: dict[Attribute | None, list[Item]] = {None: [*filter(domain.is_for_sale, domain.items.values())]}
         for item in domain.items.values():
             self._by_noun.setdefault(item.attributes[domain.noun], []).append(item)
+
+    def _sight(self, item: str, pose: str | None) -> Sight:
+        return Sight(self.domain, self.domain.items[item], pose, self.values)
+
+    def _likeness(self, name: str, said: str, value: str) -> tuple[bool, bool]:
+        """Whether the word names the value, and whether the value might be taken for it."""
+        slot = self.domain.slots[name]
+        return names(slot, said, value), resembles(slot, said, value)
 
     def _attributes(self, name: str, noun: str | None) -> list[Attribute]:
         return [item.attributes[name] for item in self._by_noun.get(noun, ()) if name in item.attributes]

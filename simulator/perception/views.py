@@ -1,14 +1,15 @@
 """What a person standing at one camera can see, and where things lie. The thresholds are those of docs/labels.md."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from itertools import islice
+from collections.abc import Callable, Container, Iterable
+from functools import cached_property, lru_cache
+from itertools import compress, islice
 from typing import Any
 
 from ontology.description import End, Relation, Side
 from ontology.domain import Domain
 from ontology.view import ROW, Direction, SeenFixture, SeenObject, View
+from simulator.memo import Memo, Shared
 from simulator.perception.fit import NO_FIT, NOTHING, Fit, Ids, exactly
 
 PLAIN_SHARE, PLAIN_AREA, PLAIN_SIDE = 0.4, 0.0008, 0.012
@@ -26,6 +27,7 @@ CENTIMETRES = 2
 FitsAndMightFit = tuple[bool, bool]
 
 
+@lru_cache(4096)
 def part(share: float, whole: float) -> float:
     """A threshold without the float's last digits, which would decide a case that lies exactly on it."""
     return (share * whole * 1e6 + 0.5) // 1 / 1e6
@@ -49,7 +51,7 @@ class Extent:
 
     def well_apart(self, other: "Extent") -> bool:
         distance = abs(self.centre - other.centre)
-        return distance >= 12 and distance >= part(0.6, self.size if self.size < other.size else other.size)
+        return distance >= 12 and 5 * distance >= 3 * (self.size if self.size < other.size else other.size)
 
 
 def is_plain(seen: SeenObject, view: View) -> bool:
@@ -72,7 +74,7 @@ def is_noticeable(seen: SeenObject, view: View) -> bool:
     return seen.visible_share >= NOTICEABLE_SHARE and seen.pixels >= part(NOTICEABLE_AREA, view.width * view.height)
 
 
-class PerceivedView:
+class PerceivedView(Shared):
     def __init__(self, view: View, domain: Domain) -> None:
         self.view, self._domain = view, domain
         self.kinds = domain.grammar.fixtures
@@ -87,12 +89,16 @@ class PerceivedView:
         self.depths = {id_: seen.depth for id_, seen in self.objects.items() if seen.depth is not None}
         self.has_depth = len(self.depths) == len(self.objects)
         self._neighbours: dict[int, dict[Relation, Fit]] = {}
-        self.drafts: dict[object, Any] = {}  # what others work out, and depends on the view alone
-        self._anchors: dict[int, list[tuple[int, Relation]]] = {}
+        self._relations, self._close_to = Memo(self._find_relations), Memo(self._find_close)
+        # What others work out, and depends on the view alone.
+        self.places: dict[int, dict[str, Any]] = {}
+        self.drafts: dict[object, Any] = {}
 
     def sort(self, judge: Callable[[SeenObject], FitsAndMightFit]) -> Fit:
-        judged = [(id_, judge(seen)) for id_, seen in self.objects.items()]
-        return Fit(frozenset(i for i, (fits, _) in judged if fits), frozenset(i for i, (_, may) in judged if may))
+        if not self.objects:
+            return NO_FIT
+        fits, might_fit = zip(*map(judge, self.objects.values()), strict=True)
+        return Fit(Ids(compress(self.objects, fits)), Ids(compress(self.objects, might_fit)))
 
     @cached_property
     def mistakable(self) -> dict[str, Ids]:
@@ -209,24 +215,24 @@ class PerceivedView:
             sure: dict[Relation, list[int]] = {}
             possible: dict[Relation, list[int]] = {}
             for other in self._within_reach(anchor, 2, 1.5):
-                for relation, fits in self._relations(other, anchor):
+                for relation, fits in self._relations[other, anchor]:
                     possible.setdefault(relation, []).append(other)
                     if fits:
                         sure.setdefault(relation, []).append(other)
             self._neighbours[anchor] = {key: Fit(Ids(sure.get(key, ())), Ids(ids)) for key, ids in possible.items()}
         return self._neighbours[anchor]
 
-    def anchors_of(self, target: int) -> list[tuple[int, Relation]]:
-        """The objects in plain sight to which `target` surely stands in some relation."""
-        if target not in self._anchors:
-            self._anchors[target] = [
-                (anchor, relation)
-                for anchor in self._within_reach(target, 0.625, 0.75)
-                if anchor in self.plain
-                for relation, fits in self._relations(target, anchor)
-                if fits
-            ]
-        return self._anchors[target]
+    def anchors_of(self, target: int, allowed: Container[int]) -> list[tuple[int, Relation]]:
+        """The allowed objects in plain sight to which `target` surely stands in some relation."""
+        anchors = []
+        for anchor in self._close_to[target]:
+            for relation, fits in self._relations[target, anchor] if anchor in allowed else ():
+                if fits:
+                    anchors.append((anchor, relation))
+        return anchors
+
+    def _find_close(self, target: int) -> list[int]:
+        return [id_ for id_ in self._within_reach(target, 0.625, 0.75) if id_ in self.plain]
 
     def _within_reach(self, of: int, widths: float, heights: float) -> list[int]:
         """The other objects whose gaps are at most this many of the wider box across, and of the taller upwards."""
@@ -240,8 +246,9 @@ class PerceivedView:
             and id_ != of
         ]
 
-    def _relations(self, other: int, anchor: int) -> list[tuple[Relation, bool]]:
+    def _find_relations(self, pair: tuple[int, int]) -> list[tuple[Relation, bool]]:
         """Each relation in which `other`, being within reach, might stand to `anchor`, and whether it surely does."""
+        other, anchor = pair
         x, anchor_x = self.across[other], self.across[anchor]
         wide, gap_x = x.size if x.size > anchor_x.size else anchor_x.size, x.gap(anchor_x)
         y, anchor_y = self.upwards[other], self.upwards[anchor]
@@ -249,20 +256,20 @@ class PerceivedView:
         found: list[tuple[Relation, bool]] = []
         if gap_y < 0 and x.centre != anchor_x.centre:
             left = x.centre < anchor_x.centre
-            close = gap_x <= part(0.6, wide) and y.lines_up(anchor_y) and x.well_apart(anchor_x)
+            close = 5 * gap_x <= 3 * wide and y.lines_up(anchor_y) and x.well_apart(anchor_x)
             fits = close and self._level(other, anchor, "left" if left else "right")
             fits = fits and self._adjacent(other, anchor, "left")
             found.append(("left_of" if left else "right_of", fits))
-            if close or gap_x <= part(1.2, wide):
+            if 5 * gap_x <= 6 * wide:
                 found.append(("next_to", fits))
         if gap_x < 0 and y.centre != anchor_y.centre:
             above = y.centre < anchor_y.centre
-            close = x.lines_up(anchor_x) and gap_y <= part(0.7, tall) and self.well_apart(other, anchor, "top")
+            close = 10 * gap_y <= 7 * tall and x.lines_up(anchor_x) and self.well_apart(other, anchor, "top")
             together = close and (self.view.fixtures is None or self.on_one_fixture((other, anchor)))
             fits = together and self._level(other, anchor, "up" if above else "down")
             fits = fits and self._adjacent(other, anchor, "top")
             found.append(("above" if above else "below", fits))
-        if self.has_depth and gap_x <= 0.5 * wide and gap_y <= tall:
+        if self.has_depth and 2 * gap_x <= wide and gap_y <= tall:
             further = round(self.depths[other] - self.depths[anchor], CENTIMETRES)
             if abs(further) > 0.1:
                 fits = gap_y < 0 and 0.6 <= abs(further) <= 3 and x.lines_up(anchor_x)

@@ -130,7 +130,7 @@ class Belief:
                 if heard.anchor is None:
                     yield (look, said is mirror, ()), weight * chance
                 else:
-                    for anchor, relation in ground.in_view.anchors_of(target):
+                    for anchor, relation in ground.in_view.anchors_of(target, ground.in_view.plain):
                         for its_look, its_weight in (
                             self._looks(anchor, heard.anchor, ground) if relation == said.relation else ()
                         ):
@@ -141,7 +141,7 @@ class Belief:
         if not heard.look:
             yield (), 1.0
             return
-        for option in ground.appearance.options(target, heard.count, tuple(dict(heard.look))):
+        for option in ground.appearance.options[target, heard.count, tuple(dict(heard.look)), False]:
             if len(option.look) == len(heard.look) and option.pair == heard.pair:
                 chance = option.weight
                 for (name, said), (other_name, word) in zip(option.look, heard.look, strict=True):

@@ -1,18 +1,19 @@
 """The common ground: what both speakers see, and what has been said in finished goals."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter, itemgetter
+from itertools import compress, filterfalse
+from operator import attrgetter
 
-from ontology.acts import Intent
+from ontology.acts import INQUIRIES, Intent
 from ontology.description import Description, Recall
-from ontology.flow import Move, Purpose
+from ontology.flow import Move, Purpose, Reference
 from simulator.perception.appearance import Appearance
 from simulator.perception.fit import NO_FIT, NOTHING, Fit, Ids, exactly
 from simulator.perception.views import PerceivedView
 
 PLACE_PARTS = ("pose", "fixture", "at", "tier", "landmark", "side", "zone", "end", "rank", "relation")
 Term = tuple[str, object]  # a slot of a look or one of those parts, and its value
-_places, _has_value = attrgetter(*PLACE_PARTS), itemgetter(1)
+_places = attrgetter(*PLACE_PARTS)
 
 
 class CommonGround:
@@ -27,32 +28,40 @@ class CommonGround:
         self.focus_is_plural = False  # it was named in one mention, so "it" cannot pick up a part of it
         self.cart: tuple[int, ...] = ()
         self.spoken_of: Ids = NOTHING
+        self.heard_of: Ids = NOTHING  # and their copies
         self._asked = self._shopper_objects = self._assistant_objects = self._perhaps_asked = NOTHING
         self._mentioned = self._brought_up_by_assistant = NOTHING
         self._latest_two: tuple[int, ...] = ()
         self._latest_asked: tuple[int, ...] = ()
-        self.names: Mapping[int, frozenset[Term]] = {}  # all that each object has been called
+        self.names: Mapping[int, frozenset[Term]] = {}  # all that each object has been called, and its noun
 
     def call(self, objects: Iterable[int], description: Description) -> None:
-        terms = frozenset((*description.look, *filter(_has_value, zip(PLACE_PARTS, _places(description), strict=True))))
+        said: tuple[Term, ...] = description.look
+        if description.says_where or description.rank:
+            places = _places(description)
+            said += tuple(compress(zip(PLACE_PARTS, places, strict=True), places))
         self.names = names = {**self.names}  # copies of this ground share the old one
         for id_ in objects:
-            names[id_] = terms.union(names.get(id_, ()))
+            if id_ not in names:
+                names[id_] = frozenset((*said, (self.appearance.domain.noun, self.appearance.noun(id_))))
+            elif not names[id_].issuperset(said):
+                names[id_] = names[id_].union(said)
 
     def move_to(self, in_view: PerceivedView) -> None:
         self.in_view = in_view
         self.attend_to(())
 
     def attend_to(self, objects: tuple[int, ...]) -> None:
-        nouns = set(map(self.appearance.noun, objects))
-        self.focus, self.topic = objects, nouns.pop() if len(nouns) == 1 else None
-        self.focus_is_plural = False
+        if len(objects) == 1:
+            self.topic = self.appearance.noun(objects[0])
+        else:
+            nouns = set(map(self.appearance.noun, objects))
+            self.topic = nouns.pop() if len(nouns) == 1 else None
+        self.focus, self.focus_is_plural = objects, False
 
     def unheard_of(self, objects: Iterable[int]) -> list[int]:
         """Those of which no copy has been spoken of."""
-        items = self.appearance.items
-        known = {items[id_].id for id_ in self.spoken_of}
-        return [id_ for id_ in objects if items[id_].id not in known]
+        return list(filterfalse(self.heard_of.__contains__, objects))
 
     def recall(self, history: Recall) -> Fit:
         match history:
@@ -81,22 +90,25 @@ class CommonGround:
         request, reply = exchanges[0][0], exchanges[-1][1]
         objects = reply.objects
         for said, replied in exchanges:
-            earlier = self._mentioned.union(_all_mentioned(said))
-            self._mentioned = earlier.union(_all_mentioned(replied))
-            self._brought_up_by_assistant |= self._mentioned - earlier
-            for reference in (*(said.targets if misheard_as is None else ()), *replied.targets):
+            self._mentioned = self._mentioned.union(_all_mentioned(said))
+            if not self._mentioned.issuperset(brought_up := _all_mentioned(replied)):
+                self._brought_up_by_assistant |= Ids(brought_up) - self._mentioned
+                self._mentioned = self._mentioned.union(brought_up)
+            for reference in said.targets + replied.targets if misheard_as is None else replied.targets:
                 self.call(reference.objects, reference.description)
         agreed = request.objects if misheard_as is None else ()
         if misheard_as is not None:
             self._perhaps_asked = self._perhaps_asked.union(request.objects, misheard_as)
         self._shopper_objects = self._shopper_objects.union(agreed)
         self._assistant_objects = self._assistant_objects.union(objects)
-        self.spoken_of = self._shopper_objects | self._assistant_objects
+        if not self.spoken_of.issuperset(agreed + objects):
+            self.spoken_of = self._shopper_objects | self._assistant_objects
+            self.heard_of = self.heard_of.union(*map(self.appearance.copies, agreed + objects))
         self.attend_to(objects)
-        if len(objects) > 1 or not set(objects) <= set(self._latest_two):
+        if len(objects) > 1 or (objects and objects[0] not in self._latest_two):
             self._latest_two = objects if len(objects) == 2 else ()
         self.focus_is_plural = len(reply.targets) < len(objects)
-        if request.intent in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
+        if request.intent in INQUIRIES:
             taken_back = self._latest_asked if request.purpose is Purpose.CORRECTION else ()
             self._asked, self._latest_asked = self._asked.difference(taken_back).union(agreed), agreed
         elif request.intent is Intent.REQUEST_ADD_TO_CART:
@@ -107,10 +119,10 @@ class CommonGround:
             self.offered = tuple(dict.fromkeys(self.offered + objects))
 
 
-def _all_mentioned(move: Move) -> list[int]:
-    objects: list[int] = []
+def _all_mentioned(move: Move) -> tuple[int, ...]:
+    objects: tuple[int, ...] = ()
+    named: Reference | None
     for named in move.targets + move.options:
-        objects += named.objects
-        for anchor in named.anchors:
-            objects += anchor.objects
+        while named is not None:
+            objects, named = objects + named.objects, named.anchor
     return objects

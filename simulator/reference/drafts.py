@@ -5,112 +5,101 @@ the last word on the one that is chosen.
 """
 
 import sys
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, cast, get_args
+from collections.abc import Callable, Collection, Sequence
+from itertools import chain
+from typing import cast
 
-from ontology.description import Pose, Recall, Side, Tier, Zone
+from msgspec import Struct
+
+from ontology.description import Recall
 from simulator.perception.appearance import LookOption
-from simulator.perception.fit import Fit, Ids
-from simulator.perception.regions import in_pose, in_tier, in_zone, on_fixture_at
+from simulator.perception.fit import Ids
 from simulator.perception.views import PerceivedView
 from simulator.reference.common_ground import PLACE_PARTS, CommonGround, Term
-from simulator.reference.locators import ANCHORED, ENDS, RECALLS, REGIONS, saying_more, usable
+from simulator.reference.locators import ANCHORED, ENDS, PLACELESS, RECALLS, REGIONS
+from simulator.reference.places import Parts, Place, places_of
 from simulator.reference.resolver import LONGEST_BARE_PLURAL, count_along
-
-Parts = dict[str, Any]  # fields of a Description; `anchor` is still an object's id
-Place = tuple[Parts, Ids, Ids]  # and what they let through, for sure and perhaps
 
 EXCLUDING_IN = ("fixture", "fixture_at", "tier", "side", "zone")
 MOST_EXCLUDED = 3
-_NEED_PLAIN_SIGHT = frozenset((*REGIONS, *ENDS, *ANCHORED))
 
 
-@dataclass(slots=True)
-class Draft:
+class Draft(Struct, gc=False):
     locator: str
     option: LookOption
     parts: Parts
     fits: Ids
 
 
-class DescriptionSpec:
+class DescriptionSpec(Struct, gc=False):
     """What is to be described."""
 
-    __slots__ = ("among", "apart", "least", "most", "number", "slots", "target", "vague")
-
-    def __init__(
-        self,
-        target: int,
-        number: int | None = 1,
-        among: Ids | None = None,
-        slots: tuple[str, ...] | None = None,
-        vague: bool = False,
-        apart: Collection[int] = (),
-    ) -> None:
-        self.apart = apart  # the utterance's other targets, which cannot be anchors
-        self.target, self.number, self.among = target, number, among
-        self.slots = slots  # the look's slots, if they are already decided
-        self.vague = vague  # it is meant to be ambiguous, so its anchor may be
-        most = number or LONGEST_BARE_PLURAL
-        self.least, self.most = (most + 1, sys.maxsize) if vague else (number or 2, most)  # objects that it may fit
+    target: int
+    number: int | None
+    among: Ids | None
+    slots: tuple[str, ...] | None  # the look's slots, if they are already decided
+    vague: bool  # it is meant to be ambiguous, so its anchor may be
+    apart: Collection[int]  # the utterance's other targets, which cannot be anchors
+    least: int  # objects that it may fit
+    most: int
+    looks: list[LookOption]  # those that suit a thing in view
+    called: frozenset[Term] | None  # if it has a name, it is called by that or by a part of it
+    exact: Ids | None = None  # the objects that it must fit, if they are already decided
+    sparing: Ids | None = None  # its place is said only if its look fits others of these
 
 
-def promising(
-    habits: Mapping[str, float], target: int, ground: CommonGround, name: frozenset[Term] | None = None
-) -> Mapping[str, float]:
-    """The usable locators, less those that cannot place the object, or that would add to the `name` that it has."""
-    futile = _out_of_place(target, ground.in_view)
-    if name is not None:
-        futile |= saying_more(frozenset([part for part, _ in name if part in PLACE_PARTS]))
-    return usable({locator: habits[locator] for locator in habits if locator not in futile}, target, ground)
-
-
-def _out_of_place(target: int, in_view: PerceivedView) -> frozenset[str]:
-    if target not in in_view.plain:
-        return _NEED_PLAIN_SIGHT
-    if target not in in_view.drafts:
-        in_view.drafts[target] = frozenset([one for one in REGIONS if not _regions_of(target, one, in_view)])
-    locators: frozenset[str] = in_view.drafts[target]
-    return locators
+def spec_for(
+    ground: CommonGround,
+    target: int,
+    number: int | None = 1,
+    among: Ids | None = None,
+    slots: tuple[str, ...] | None = None,
+    vague: bool = False,
+    apart: Collection[int] = (),
+) -> DescriptionSpec:
+    # A look with no noun, as in "the blue one", needs the sort of thing under discussion to stand for.
+    named = not among and ground.topic != ground.appearance.noun(target)
+    looks, most = ground.appearance.options[target, number, slots, named], number or LONGEST_BARE_PLURAL
+    least, most = (most + 1, sys.maxsize) if vague else (number or 2, most)
+    return DescriptionSpec(target, number, among, slots, vague, apart, least, most, looks, ground.names.get(target))
 
 
 def _by_look(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
     start = spec.among or (Ids(ground.focus) if spec.target in ground.focus else ground.in_view.noticeable)
     if spec.target not in start or len(start) < spec.least:
         return []
-    options = _options_in_view(spec, ground)
-    return _combined(locator, spec, [({}, start, start)], options[1:] if options and not options[0].look else options)
+    looks = spec.looks
+    return _combined(locator, spec, [({}, start, start)], looks[1:] if looks and not looks[0].look else looks)
 
 
 def _by_pointing(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
     start = spec.among or Ids(ground.focus) or ground.in_view.noticeable
     places: list[Place] = [({"pointing": True}, start, start)] if spec.target in start else []
-    return _combined(locator, spec, places, ground.appearance.options(spec.target, spec.number, ()))
+    return _combined(locator, spec, places, ground.appearance.options[spec.target, spec.number, (), False])
 
 
 def _by_history(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
-    sure, possible = ground.recall(cast(Recall, locator))
-    if spec.target not in sure or (locator == "pronoun" and spec.number == 1 and ground.focus_is_plural):
+    recalled = ground.recall(cast(Recall, locator))
+    if spec.target not in recalled.sure or (locator == "pronoun" and spec.number == 1 and ground.focus_is_plural):
         return []
-    options = ground.appearance.options(spec.target, spec.number, () if locator == "pronoun" else spec.slots)
+    options = ground.appearance.options[spec.target, spec.number, () if locator == "pronoun" else spec.slots, False]
     if locator == "other":  # "the other red one" would say that both are red
-        options = [option for option in options if len(option.slots) == option.named]
-    return _combined(locator, spec, [({"history": locator}, sure, possible)], options)
+        options = [option for option in options if option.is_bare]
+    return _combined(locator, spec, [({"history": locator}, recalled.sure, recalled.possible)], options)
 
 
 def _by_region(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
-    places = _regions_of(spec.target, locator, ground.in_view)
-    return _combined(locator, spec, places, _options_in_view(spec, ground)) if places else []
+    places = places_of(spec.target, locator, ground.in_view)
+    return _combined(locator, spec, places, spec.looks) if places else []
 
 
 def _by_side(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
     # With a noun, a listener might go by the whole view instead of the few in question.
     appearance = ground.appearance
-    options = appearance.options(spec.target, spec.number, ()) if spec.among else _options_in_view(spec, ground)
-    drafts = _combined(locator, spec, _regions_of(spec.target, locator, ground.in_view), options)
-    if spec.most == 1 and options and not options[0].look:
-        drafts += _side_of_two(spec, options[0], ground)
+    options = appearance.options[spec.target, spec.number, (), False] if spec.among else spec.looks
+    drafts = _combined(locator, spec, places_of(spec.target, locator, ground.in_view), options)
+    if spec.most == 1 and options and not options[0].look and (of_two := _side_of_two(spec, options[0], ground)):
+        return _suitable(drafts + of_two, spec)
     return drafts
 
 
@@ -122,17 +111,17 @@ def _by_exclusion(locator: str, spec: DescriptionSpec, ground: CommonGround) -> 
     if spec.among:
         places: list[Place] = [({"history": "other"} if len(spec.among) == 2 else {}, spec.among, spec.among)]
     else:
-        regions = (place for region in EXCLUDING_IN for place in _regions_of(target, region, ground.in_view))
-        places = [({}, *ground.in_view.whole), *regions]
+        regions = (place for region in EXCLUDING_IN for place in places_of(target, region, ground.in_view))
+        places = [({}, ground.in_view.noticeable, ground.in_view.noticeable), *regions]
     drafts = []
-    for option in _options_in_view(spec, ground):
-        for parts, _, possible in places if len(option.slots) == option.named else ():
-            rivals = (option.fit.possible & possible) - {target}
-            for trait in appearance.options(min(rivals), 1, None) if 0 < len(rivals) <= MOST_EXCLUDED else ():
+    for option in spec.looks:
+        for parts, _, possible in places if option.is_bare else ():
+            rivals = (option.possible & possible) - {target}
+            for trait in appearance.options[min(rivals), 1, None, False] if 0 < len(rivals) <= MOST_EXCLUDED else ():
                 lacked = trait.look[0] if trait.look and trait.slots != (appearance.domain.noun,) else None
                 if lacked and rivals <= (fit := appearance.fit((lacked,))).sure and target not in fit.possible:
                     drafts.append(Draft(locator, option, parts | {"without": lacked}, Ids((target,))))
-    return drafts
+    return _suitable(drafts, spec)
 
 
 def _by_anchor(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
@@ -147,72 +136,53 @@ def _by_anchor(locator: str, spec: DescriptionSpec, ground: CommonGround) -> lis
     if not allowed or spec.target not in in_view.plain:
         return []
     places: list[Place] = []
-    for anchor, relation in in_view.anchors_of(spec.target):
-        if anchor in allowed and anchor not in spec.apart and anchor not in ground.cart:
-            sure, possible = in_view.neighbours(anchor)[relation]
-            if len(sure) >= spec.least:
-                places.append(({"relation": relation, "anchor": anchor}, sure, possible))
-    return _combined(locator, spec, places, _options_in_view(spec, ground)) if places else []
-
-
-def _options_in_view(spec: DescriptionSpec, ground: CommonGround) -> list[LookOption]:
-    """A look with no noun, as in "the blue one", needs the sort of thing under discussion to stand for."""
-    understood = bool(spec.among) or ground.topic == ground.appearance.noun(spec.target)
-    return ground.appearance.options(spec.target, spec.number, spec.slots, named=not understood)
+    for anchor, relation in in_view.anchors_of(spec.target, allowed):
+        if anchor not in spec.apart and anchor not in ground.cart:
+            related = in_view.neighbours(anchor)[relation]
+            if len(related.sure) >= spec.least:
+                places.append(({"relation": relation, "anchor": anchor}, related.sure, related.possible))
+    return _combined(locator, spec, places, spec.looks) if places else []
 
 
 def _combined(
     locator: str, spec: DescriptionSpec, places: Sequence[Place], options: Sequence[LookOption]
 ) -> list[Draft]:
-    least, most, among = spec.least, spec.most, spec.among
-    drafts = []
+    """Each look in each place, as far as that suits the spec. A second adjective is said only if it is needed."""
+    brief: list[Draft] = []
+    elaborate: list[Draft] = []
+    called = spec.called
     for parts, sure, possible in places:
-        if among:
-            possible &= among
+        if called and parts and not _is_within(parts, called):
+            continue
+        if spec.among:
+            possible &= spec.among
         for option in options:
-            fits = option.fit.possible & possible
-            if least <= len(fits) <= most and fits <= sure and fits <= option.fit.sure:
-                drafts.append(Draft(locator, option, parts, fits))
-    return drafts
+            if brief and option.is_elaborate:
+                break
+            if called and not called.issuperset(option.look):
+                continue
+            fits = option.possible & possible
+            if len(fits) > spec.most:
+                continue
+            if len(fits) < spec.least:
+                if option.is_bare:
+                    break  # it fits all that the later ones do
+            elif fits <= sure and fits <= option.sure and (spec.exact is None or fits == spec.exact):
+                if spec.sparing and locator not in PLACELESS and len(option.possible & spec.sparing) <= len(fits):
+                    continue
+                (elaborate if option.is_elaborate else brief).append(Draft(locator, option, parts, fits))
+    return brief or elaborate
 
 
-def _regions_of(target: int, locator: str, in_view: PerceivedView) -> list[Place]:
-    if target not in in_view.plain:
-        return []
-    if locator not in in_view.drafts:
-        regions: list[tuple[Parts, Fit]] = [({}, in_view.whole)]
-        for part in locator.split("_"):
-            regions = [
-                (parts | {name: value}, area.both(fit))
-                for parts, area in regions
-                for name, value, fit in _areas(part, parts, in_view)
-                if fit
-            ]
-        by_object = in_view.drafts[locator] = {}
-        for parts, (sure, possible) in regions:
-            for id_ in sure:
-                by_object.setdefault(id_, []).append((parts, sure, possible))
-    places: list[Place] = in_view.drafts[locator].get(target, [])
-    return places
+def _suitable(drafts: list[Draft], spec: DescriptionSpec) -> list[Draft]:
+    """For ways of locating whose place depends on the look."""
+    alone = (_combined(one.locator, spec, [(one.parts, one.fits, one.fits)], [one.option]) for one in drafts)
+    drafts = list(chain.from_iterable(alone))
+    return [one for one in drafts if not one.option.is_elaborate] or drafts
 
 
-def _areas(part: str, so_far: Parts, in_view: PerceivedView) -> list[tuple[str, str, Fit | None]]:
-    """Each value that a part of a description can take here, and what it lets through."""
-    match part:
-        case "fixture" | "landmark":
-            fits = in_view.on_fixture if part == "fixture" else in_view.by_landmark
-            return [(part, kind, fit) for kind, fit in fits.items()]
-        case "side":
-            return [(part, side, fit) for side, fit in in_view.on_side.items() if side != "middle"]
-        case "middle":
-            return [("side", part, in_view.on_side["middle"])]
-        case "pose":
-            return [(part, pose, in_pose(in_view, pose)) for pose in get_args(Pose)]
-        case "tier":
-            return [(part, tier, in_tier(in_view, tier)) for tier in get_args(Tier)]
-        case "zone":
-            return [(part, zone, in_zone(in_view, zone)) for zone in get_args(Zone)]
-    return [(part, at, on_fixture_at(in_view, so_far["fixture"], at)) for at in (*get_args(Side), *get_args(Zone))]
+def _is_within(parts: Parts, name: frozenset[Term]) -> bool:
+    return "history" in parts or name.issuperset([one for one in parts.items() if one[0] in PLACE_PARTS])
 
 
 def _side_of_two(spec: DescriptionSpec, option: LookOption, ground: CommonGround) -> list[Draft]:
@@ -227,9 +197,9 @@ def _by_offer_order(locator: str, spec: DescriptionSpec, ground: CommonGround) -
     offered = [id_ for id_ in ground.offered if spec.among is None or id_ in spec.among]
     if spec.most != 1 or len(offered) < 2 or spec.target not in offered or spec.target not in ground.latest_offer:
         return []
-    options = ground.appearance.options(spec.target, 1, () if spec.among else spec.slots)
-    rows = ((option, [id_ for id_ in offered if id_ in option.fit.sure]) for option in options)
-    return [
+    options = ground.appearance.options[spec.target, 1, () if spec.among else spec.slots, False]
+    rows = ((option, [id_ for id_ in offered if id_ in option.sure]) for option in options)
+    drafts = [
         Draft(locator, option, {"history": "shown", "rank": row.index(spec.target) + 1}, Ids((spec.target,)))
         for option, row in rows
         if (option.named or not option.look)
@@ -237,6 +207,7 @@ def _by_offer_order(locator: str, spec: DescriptionSpec, ground: CommonGround) -
         and spec.target in row[:3]
         and row[0] in ground.latest_offer
     ]
+    return _suitable(drafts, spec)
 
 
 def _by_counting(locator: str, spec: DescriptionSpec, ground: CommonGround) -> list[Draft]:
@@ -246,28 +217,27 @@ def _by_counting(locator: str, spec: DescriptionSpec, ground: CommonGround) -> l
     if spec.vague and locator != "fixture_across":  # only counting on each of several fixtures can be ambiguous
         return []
     if spec.among:
-        return _counted(locator, spec, number, ground)
+        return _suitable(_counted(locator, spec, number, ground), spec)
     key = (locator, target, number, spec.slots, spec.vague)
     if key not in in_view.drafts:
         in_view.drafts[key] = _counted(locator, spec, number, ground)
-    drafts: list[Draft] = in_view.drafts[key]
-    return drafts
+    return _suitable(in_view.drafts[key], spec) if in_view.drafts[key] else []
 
 
 def _counted(locator: str, spec: DescriptionSpec, number: int, ground: CommonGround) -> list[Draft]:
     in_view, target, among = ground.in_view, spec.target, spec.among
     region = locator.rpartition("_")[0]
-    places = _regions_of(target, region, in_view) if region else [({}, *in_view.whole)]
+    places = places_of(target, region, in_view) if region else [({}, in_view.noticeable, in_view.noticeable)]
     # "The second blue one" leaves open what is counted, unless there are only a few in question.
-    options = ground.appearance.options(target, number, () if among else spec.slots, named=not among)
+    options = ground.appearance.options[target, number, () if among else spec.slots, not among]
     drafts = []
     for place, sure, possible in places:
         if among:
             possible &= among
         countings: dict[Ids, list[tuple[Parts, Ids]]] = {}  # many looks leave the same objects
         for option in options:
-            row = option.fit.possible & possible
-            if len(row) > number and row <= sure and row <= option.fit.sure:
+            row = option.possible & possible
+            if len(row) > number and row <= sure and row <= option.sure:
                 if row not in countings:
                     countings[row] = _countings(locator, target, number, row, ground)
                 for parts, fits in countings[row]:

@@ -1,10 +1,9 @@
 """The ways of locating an object, by name, and which of them a speaker could use at all."""
 
-from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from ontology.description import End, MentionKind, Recall
-from simulator.reference.common_ground import CommonGround
+from simulator.reference.common_ground import PLACE_PARTS, CommonGround, Term
 
 RECALLS: tuple[Recall, ...] = ("shown", "asked", "mentioned", "carted")
 ANCHORED = ("anchor", "chain", "counted_anchor", "history_anchor", "pronoun_anchor")
@@ -24,9 +23,9 @@ REGIONS: tuple[str, ...] = (
 )
 LOOKLESS = ("pronoun", "pointing")
 SHORT = ("look", "other", *LOOKLESS)
-SHORTENS = 3  # how much readier a speaker is to use those for an object that has a name
 OF_THE_KNOWN = (*RECALLS, "other", "shown_rank", "pronoun")
 PLACELESS = ("look", "pointing", *OF_THE_KNOWN)
+_JUST_NAMED = ("mentioned", "asked", "shown", "shown_rank")  # not "the one from before" of what was named a moment ago
 _PART_OF = {"middle": "side", "across": "end", "height": "end", "depth": "end"}
 
 
@@ -49,32 +48,34 @@ def kind_of(locator: str) -> MentionKind:
     )
 
 
-def usable(habits: Mapping[str, float], target: int, ground: CommonGround) -> Mapping[str, float]:
-    """Without the locators that plainly cannot apply, which are most of those that need a history."""
-    # What is in the cart no longer has a place on the shelves.
-    left = {name: habits[name] for name in PLACELESS if name in habits} if target in ground.cart else {**habits}
-    if target not in ground.focus:
-        if target not in ground.spoken_of:
-            for locator in OF_THE_KNOWN:
-                left.pop(locator, None)
-        if ground.focus or ground.topic:  # after a failed search, "that" would be the search
-            for locator in LOOKLESS:
-                left.pop(locator, None)
-    else:
-        # Not "the one from before" of what was named a moment ago.
-        for locator in ("mentioned",) if len(ground.focus) > 1 else ("mentioned", "asked", "shown", "shown_rank"):
-            left.pop(locator, None)
-    if target in ground.names:
-        for locator in left.keys() & SHORT:
-            left[locator] *= SHORTENS
-    if not ground.spoken_of:
-        left.pop("history_anchor", None)
-    return left
+def unusable(target: int, ground: CommonGround) -> frozenset[str]:
+    """The locators that plainly cannot apply, which are most of those that need a history."""
+    focus, spoken_of = ground.focus, ground.spoken_of
+    if target in focus:
+        return _unusable(target in ground.cart, not spoken_of, _JUST_NAMED if len(focus) == 1 else ("mentioned",))
+    # After a failed search, "that" would be the search.
+    return _unusable(
+        target in ground.cart,
+        not spoken_of,
+        () if target in spoken_of else OF_THE_KNOWN,
+        LOOKLESS if focus or ground.topic else (),
+    )
 
 
 @cache
-def saying_more(parts: frozenset[str]) -> frozenset[str]:
-    """The locators that need a part of a description besides these."""
+def _unusable(is_in_cart: bool, is_first: bool, *others: tuple[str, ...]) -> frozenset[str]:
+    placing = (*REGIONS, *ENDS, *ANCHORED, "side", "without") if is_in_cart else ()  # it has left its place
+    return frozenset(placing).union(("history_anchor",) if is_first else (), *others)
+
+
+@lru_cache(4096)
+def saying_more(name: frozenset[Term]) -> frozenset[str]:
+    """The locators that need a part of a description which this name lacks."""
+    return _needing_more(frozenset([part for part, _ in name if part in PLACE_PARTS]))
+
+
+@cache
+def _needing_more(parts: frozenset[str]) -> frozenset[str]:
     said = {locator: {_PART_OF.get(word, word) for word in locator.split("_")} for locator in (*REGIONS, *ENDS, "side")}
     said |= {locator: {"relation"} for locator in ANCHORED}
     return frozenset(locator for locator, own in said.items() if not own <= parts)

@@ -23,22 +23,20 @@ def resolve(description: Description, ground: CommonGround, among: Ids | None = 
     start = _start(description, ground, among, traits, placed)
     if start is None:
         return None
-    from_view = start.sure is in_view.noticeable
+    from_view = start is in_view.whole
     if from_view and in_view.mistakable:
         traits = _doubting_the_noun(traits, description, ground)
     if side and side != "middle" and not (placed or look or from_view) and len(start.sure) == 2:
         first, second = in_view.ordered(start.sure, side)
         return Ids((first,)) if first in traits.sure and in_view.well_apart(first, second, side) else None
-    possible = traits.possible & start.possible
-    places = _places(description, ground) if placed or side else ()
-    if places is None:
-        return None
-    for place in places:
-        possible &= place.possible
-    for condition in (traits, start, *places):
-        if not possible <= condition.sure:
+    possible = alike = traits.possible & start.possible
+    if placed or side:
+        place = _place(description, ground)
+        if place is None or not (possible := possible & place.possible) <= place.sure:
             return None
-    if side == "middle" and not _is_flanked(possible, traits.possible & start.possible, in_view):
+    if not (possible <= traits.sure and possible <= start.sure):
+        return None
+    if side == "middle" and not _is_flanked(possible, alike, in_view):
         return None
     fits: Ids | None = possible
     if end:
@@ -46,11 +44,11 @@ def resolve(description: Description, ground: CommonGround, among: Ids | None = 
         fits = count_along(end, rank, count, bool(description.fixture), possible, in_view)
     elif description.rank:
         fits = _count_offers(description.rank, possible, ground)
-    if fits and from_view and is_ambiguous(description.count, fits) and 0 < len(fits & ground.spoken_of) < len(fits):
+    if not from_view:
+        return fits
+    if fits and is_ambiguous(description.count, fits) and 0 < len(fits & ground.spoken_of) < len(fits):
         return None
-    if in_view.crowds and from_view and _a_crowd_might_fit(description, traits.possible, fits, in_view):
-        return None
-    return fits
+    return None if in_view.crowds and _a_crowd_might_fit(description, traits.possible, fits, in_view) else fits
 
 
 def _a_crowd_might_fit(description: Description, alike: Ids, fits: Ids | None, in_view: PerceivedView) -> bool:
@@ -67,7 +65,7 @@ def _a_crowd_might_fit(description: Description, alike: Ids, fits: Ids | None, i
 
 
 def _traits(description: Description, look: Look, ground: CommonGround) -> Fit:
-    traits = ground.appearance.traits(look, description.pair, description.count == 1)
+    traits = ground.appearance.traits[look, description.pair, description.count == 1]
     if not description.without:
         return traits
     having = ground.appearance.fit((description.without,))
@@ -108,7 +106,7 @@ def _start(description: Description, ground: CommonGround, among: Ids | None, tr
         recalled = ground.recall(description.history)
         return recalled if among is None else recalled.both(exactly(among))
     if among is not None:
-        return exactly(among) if among <= noticeable or not (placed or description.side) else None
+        return Fit(among, among) if among <= noticeable or not (placed or description.side) else None
     if description.pointing:
         from_focus = bool(focus)
     elif placed or description.without or (description.side and description.look):
@@ -120,26 +118,24 @@ def _start(description: Description, ground: CommonGround, among: Ids | None, tr
     return exactly(Ids(focus)) if from_focus else ground.in_view.whole
 
 
-def _places(description: Description, ground: CommonGround) -> list[Fit] | None:
-    """What each part that says where the object is lets through."""
+def _place(description: Description, ground: CommonGround) -> Fit | None:
+    """What the parts that say where the object is let through."""
     in_view = ground.in_view
-    places = [in_view.whole]
+    places: list[Fit | None] = []
     if description.fixture:
         if description.fixture not in in_view.on_fixture:
             return None
         places.append(in_view.on_fixture[description.fixture])
     if description.landmark:
-        if description.landmark not in in_view.by_landmark:
-            return None
-        places.append(in_view.by_landmark[description.landmark])
-    regions = [on_fixture_at(in_view, description.fixture, description.at)] if description.at else []
-    regions += [in_pose(in_view, description.pose)] if description.pose else []
-    regions += [in_tier(in_view, description.tier)] if description.tier else []
-    regions += [in_zone(in_view, description.zone)] if description.zone else []
-    for region in regions:
-        if region is None:
-            return None
-        places.append(region)
+        places.append(in_view.by_landmark.get(description.landmark))
+    if description.at:
+        places.append(on_fixture_at(in_view, description.fixture, description.at))
+    if description.pose:
+        places.append(in_pose(in_view, description.pose))
+    if description.tier:
+        places.append(in_tier(in_view, description.tier))
+    if description.zone:
+        places.append(in_zone(in_view, description.zone))
     if description.side:
         places.append(in_view.on_side[description.side])
     if description.anchor and description.relation:
@@ -148,7 +144,11 @@ def _places(description: Description, ground: CommonGround) -> list[Fit] | None:
             return None
         related = [in_view.neighbours(anchor).get(description.relation, NO_FIT) for anchor in anchors]
         places.append(reduce(Fit.either, related))
-    return places
+    if len(places) == 1:
+        return places[0]
+    if not all(places):
+        return None
+    return reduce(Fit.both, filter(None, places)) if places else in_view.whole
 
 
 def count_along(end: End, rank: int, count: int, by_fixture: bool, objects: Ids, in_view: PerceivedView) -> Ids | None:

@@ -45,7 +45,9 @@ def lesson(run, pictured_corpus, tmp_path_factory):
         return filled and len({state["act"] for state in states}) > 2
 
     first, second, *_ = sorted(filter(has_every_label, openings), key=lambda dialog: len(json.dumps(dialog)))
-    (folder / "lesson.json").write_text(json.dumps({"dialogue_data": [first, second]}))
+    # By their ids, gpt2 learns some dialogs without their scenes. These are not among them.
+    renumbered = [first | {"dialogue_idx": 0}, second | {"dialogue_idx": 1}]
+    (folder / "lesson.json").write_text(json.dumps({"dialogue_data": renumbered}))
     return folder / "lesson.json"
 
 

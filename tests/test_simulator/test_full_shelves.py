@@ -20,9 +20,11 @@ def test_the_assistant_can_point_out_anything_on_four_shelves_of_five():
     view = View(id="v", scene="s", domain="fashion", width=1280, height=720, objects=objects, fixtures=[shelf])
     domain = load_domain(find_domain("fashion")).model_copy(update={"items": items})
 
-    dialogs = Simulator(domain, DialogSettings(), {}).dialogs([view], 0, range(40), "train")
+    dialogs = Simulator(domain, DialogSettings(), {}).dialogs([view], 0, range(200), "train")
     offers = [one for dialog in dialogs for turn in dialog.turns for one in turn.assistant.mentions]
     assert any(one.description.tier and one.description.end for one in offers)
     assert any(one.description.anchor and one.description.anchor.end for one in offers)
-    assert "out_of_sight" not in {goal.outcome for dialog in dialogs for goal in dialog.goals}
+    # What is in the cart has left its place, and can no longer be an anchor.
+    outcomes = {dialog.goals[turn.goal].outcome for dialog in dialogs for turn in dialog.turns if not turn.state.cart}
+    assert "out_of_sight" not in outcomes
     assert not [fault for dialog in dialogs for fault in dialog_faults(dialog, {"v": view}, domain)]

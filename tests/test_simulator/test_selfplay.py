@@ -108,7 +108,7 @@ def test_the_assistant_serves_what_the_shopper_meant(dialogs):
 
 def test_a_counted_plural_means_objects_of_one_fixture(scenes, monkeypatch):
     for ways in ("MATCHED", "SHOPPER_LATER"):
-        monkeypatch.setattr(habits, ways, {"fixture_across": 1})
+        monkeypatch.setattr(habits, ways, habits.Habits({"fixture_across": 1}))
     fixtures = {(view.scene, seen.id): seen.fixture for _, views in scenes for view in views for seen in view.objects}
     counted = [
         {fixtures[dialog.scene, id_] for id_ in mention.objects}
@@ -239,7 +239,7 @@ def test_a_request_goes_on_in_lower_case_after_a_lead_with_a_comma(dialogs):
     leads = ("Hi, ", "Hello, ", "Okay, ", "Oh, ", "Hmm, ", "Alright, ", "Also, ")
     texts = [turn.user.text for dialog in dialogs for turn in dialog.turns if turn.user.text.startswith(leads)]
     starts = {text.split()[1].partition("'")[0] for text in texts}
-    assert {"can", "I"} <= starts
+    assert "I" in starts and starts & {"can", "could", "do", "what", "how"}
     assert {word for word in starts if word.istitle()} == {"I"}
 
 

@@ -1,5 +1,7 @@
 """Templates, articles and spans."""
 
+from collections import Counter
+
 import pytest
 from one_template import say
 
@@ -13,6 +15,14 @@ from simulator.language.templates import compile_template
 
 def test_choices_nest():
     assert {say("[a|b[1|2]|]{{ x[0] }}", seed, x="!") for seed in range(60)} == {"a!", "b1!", "b2!", "!"}
+
+
+@pytest.mark.parametrize(
+    "tail", ["", "{{ x }}", "[|||||||||||||||||||||||||||||||||||||||]"], ids=["text", "tag", "many"]
+)
+def test_the_options_of_a_choice_are_equally_likely_however_they_nest(tail):
+    said = Counter(say(f"[a|[b|c|d{tail}]]{tail}", seed, x="") for seed in range(1500))
+    assert [said[word] / 1500 for word in "abcd"] == pytest.approx([1 / 2, 1 / 6, 1 / 6, 1 / 6], abs=0.04)
 
 
 def test_a_value_is_never_read_as_a_template():
@@ -52,14 +62,14 @@ def test_articles(phrase):
 
 
 def test_spans_survive_tidying():
-    text, spans = finish(f" okay.  {mark('the hat by ' + mark('the coat', 1), 0)}?")
+    text, spans, _ = finish(f" okay.  {mark('the hat by ' + mark('the coat', 1), 0)}?")
     assert text == "Okay. The hat by the coat?"
     assert [text[slice(*spans[number])] for number in (0, 1)] == ["The hat by the coat", "the coat"]
 
 
 @pytest.mark.parametrize(("words", "said"), [("it", "Ring it up."), ("the hat", "Ring up the hat.")])
 def test_a_pronoun_comes_before_the_particle(words, said):
-    text, spans = finish(f"ring up {mark(words, 0)}.")
+    text, spans, _ = finish(f"ring up {mark(words, 0)}.")
     assert (text, text[slice(*spans[0])]) == (said, words)
 
 

@@ -71,7 +71,8 @@ class VirtualCorpus:
         while (known := self._scenes[-1].first_dialog + self._scenes[-1].dialogs) <= index and self._untwinned:
             original = self._untwinned[0]
             shot = self._shot(original.id)
-            shards = (self._generator.dialogs(original, shot.views, ids) for _, ids in original.shards())
+            written = (self._generator.dialogs_as_json(original, shot.views, ids) for _, ids in original.shards())
+            shards = (list(map(Dialog.model_validate_json, shard)) for shard in written)
             chosen = self._generator.twins(original, self._generator.scene(original, shot.draw), shot.views, shards)
             planned = list(chosen.planned(self._untwinned.popleft(), known, self._generator.recipe.settings))
             self._scenes += planned

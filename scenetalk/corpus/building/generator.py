@@ -47,9 +47,9 @@ class CorpusGenerator:
     def dialog(self, planned: PlannedScene, views: Sequence[View], index: int) -> Dialog:
         return self._simulator(planned.domain).dialog(views, self.recipe.seed, index, planned.split)
 
-    def dialogs(self, planned: PlannedScene, views: Sequence[View], ids: range) -> list[Dialog]:
+    def dialogs_as_json(self, planned: PlannedScene, views: Sequence[View], ids: range) -> list[bytes]:
         simulator = self._simulator(planned.domain)
-        dialogs = simulator.dialogs(views, self.recipe.seed, ids, planned.split)
+        dialogs = simulator.dialogs_as_json(views, self.recipe.seed, ids, planned.split)
         if ids.stop == planned.first_dialog + planned.dialogs:
             simulator.forget_scene()
         return dialogs

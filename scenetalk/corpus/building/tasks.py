@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ontology.arrangement import Arrangement
-from ontology.dialog import Dialog
 from ontology.domain import Domain
 from ontology.records import InputError, parse_record
 from ontology.view import View
@@ -103,7 +102,7 @@ def make_scene(run: Run, planned: PlannedScene, recorded: Hashes) -> Done:
     stored = _views(run, planned)
     for view in stored.views:
         if files.lack(image_file("masks", view.id)):
-            files.write(image_file("masks", view.id), _png(_shot_again(_scene(run, planned, stored), view).mask))
+            files.write(image_file("masks", view.id), _png(_mask_again(_scene(run, planned, stored), view)))
     return files.done(stored.views)
 
 
@@ -113,7 +112,7 @@ def make_dialogs(run: Run, planned: PlannedScene, name: str, ids: range, recorde
         generator = _generator(run, threading.get_ident())
         if is_current(generator.recipe.versions, "dialogs"):  # another simulator may not even know the stored grammar
             with collector_paused():
-                files.write(name, b"".join(map(record_line, _dialogs(run, planned, ids))))
+                files.write(name, _shard(run, planned, ids))
     return files.done()
 
 
@@ -176,13 +175,14 @@ def _shoot(run: Run, planned: PlannedScene) -> tuple[int, Arrangement, list[Shot
     return stored.draw, *generator.shoot_twin(twin, _scene(run, original, stored), stored.views)
 
 
-def _dialogs(run: Run, planned: PlannedScene, ids: range) -> list[Dialog]:
+def _shard(run: Run, planned: PlannedScene, ids: range) -> bytes:
     generator, views = _generator(run, threading.get_ident()), _views(run, planned).views
     if planned.twin_of is None:
-        return generator.dialogs(planned, views, ids)
+        return b"\n".join([*generator.dialogs_as_json(planned, views, ids), b""])
     original, twin = _origin(run, planned)
     shard = next(name for name, ids in original.shards() if min(twin.last_turns) in ids)
-    return generator.twin_dialogs(planned, twin, read_shard(run.folder / shard), _views(run, original).views + views)
+    twins = generator.twin_dialogs(planned, twin, read_shard(run.folder / shard), _views(run, original).views + views)
+    return b"".join(map(record_line, twins))
 
 
 def _origin(run: Run, planned: PlannedScene) -> tuple[PlannedScene, TwinScene]:
@@ -199,17 +199,17 @@ def _scene(run: Run, planned: PlannedScene, stored: SceneViews) -> Scene:
     return generator.scene(planned, stored.draw, arrangement)
 
 
-def _shot_again(scene: Scene, view: View) -> Shot:
+def _mask_again(scene: Scene, view: View) -> NDArray[np.uint16]:
     assert view.camera is not None, "only imported views have no camera"
-    return scene.shot(view.camera, view.id)
+    return scene.mask(view.camera)
 
 
 def _hold_against_labels(run: Run, scene: Scene, view: View) -> None:
     """Items are compared too, since two colours of one shape have the same mask."""
-    shot, mask = _shot_again(scene, view), image_file("masks", view.id)
+    mask = image_file("masks", view.id)
     with Image.open(run.folder / mask) as stored:
-        same_mask = np.array_equal(shot.mask, np.asarray(stored))
-    if not same_mask or [seen.item for seen in shot.view.objects] != [seen.item for seen in view.objects]:
+        same_mask = np.array_equal(_mask_again(scene, view), np.asarray(stored))
+    if not same_mask or any(scene.products[seen.id].item != seen.item for seen in view.objects):
         versions = _generator(run, threading.get_ident()).recipe.versions
         raise InputError(
             f"{run.folder}: a picture would not fit {mask} and its labels, as {other_versions(versions, 'scenes')}"

@@ -11,7 +11,7 @@ from simulator.dialog.searching import wanting
 from simulator.draws import any_of, weighted_order
 from simulator.perception.fit import NOTHING
 from simulator.reference import habits
-from simulator.reference.drafts import DRAFTERS, DescriptionSpec
+from simulator.reference.drafts import DRAFTERS, spec_for
 from simulator.reference.resolver import resolve
 
 LARGEST_SET = 5
@@ -26,14 +26,14 @@ def challenging_need(mind: Mind) -> Move | None:
         (settings.sets, _sift),
         (settings.absent, _ask_for_absent),
     ):
-        if mind.may_challenge and chance and mind.rng.random() < chance and (move := start(mind)):
+        if chance and mind.rng.random() < chance and (move := start(mind)):
             return move
     return None
 
 
 def correction(mind: Mind, last: Move) -> Move | None:
     """The last question once more, of another thing of the same sort."""
-    pursuit, chance = mind.pursuit, mind.settings.corrections if mind.may_challenge else 0
+    pursuit, chance = mind.pursuit, mind.settings.corrections
     is_simple = last.intent is Intent.ASK_GET and len(last.objects) == 1 and last.purpose is not Purpose.CORRECTION
     if not (chance and pursuit and pursuit.noun and is_simple and mind.rng.random() < chance):
         return None
@@ -64,7 +64,7 @@ def _come_back(mind: Mind) -> Move | None:
 def _sift(mind: Mind) -> Move | None:
     strangers = mind.of_other_sorts()
     for target in _some(mind, strangers):
-        spec = DescriptionSpec(target, None)
+        spec = spec_for(mind.ground, target, None)
         spec.most = LARGEST_SET
         drafts = [
             draft for place in PLACES for draft in DRAFTERS[place](place, spec, mind.ground) if draft.option.named
@@ -86,11 +86,11 @@ def _ask_for_absent(mind: Mind) -> Move | None:
     """The look of one object in the place of another of its sort: only looking shows that there is no such thing."""
     appearance, strangers = mind.ground.appearance, mind.of_other_sorts()
     for target in _some(mind, strangers):
-        looks = [option.look for option in appearance.options(target, 1, None, named=True) if len(option.look) == 2]
+        looks = [option.look for option in appearance.options[target, 1, None, True] if len(option.look) == 2]
         others = sorted(appearance.same_sort(target).intersection(strangers) - {target})
         if not (looks and others and (untold := mind.knowledge.untold((target,)))):
             continue
-        spec = DescriptionSpec(any_of(others, mind.rng))
+        spec = spec_for(mind.ground, any_of(others, mind.rng))
         for place in weighted_order(dict.fromkeys(PLACES, 1), mind.rng):
             for draft in DRAFTERS[place](place, spec, mind.ground)[:1]:
                 description = Description(look=looks[0], **draft.parts)

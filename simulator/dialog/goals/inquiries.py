@@ -31,7 +31,7 @@ def _inquire(mind: Mind, intent: Intent, size: int) -> Move | None:
             strangers = [id_ for id_ in strangers if len(same_sort(id_).intersection(strangers)) > 1]
         interest, size = mind.interest((), strangers), 2 if compares else 1
     else:
-        wondered = [id_ for id_ in pursuit.candidates if compares or questions_about(mind, (id_,), pursuit)]
+        wondered = [id_ for id_ in pursuit.candidates if compares or _is_wondered_about(mind, id_, pursuit)]
         # It looks at the shelf for a rival to one candidate, or if it has none.
         rivals = mind.rivals(pursuit) if len(pursuit.candidates) < 2 or wondered else []
         interest = mind.interest(wondered, rivals)
@@ -58,11 +58,17 @@ def _inquire(mind: Mind, intent: Intent, size: int) -> Move | None:
     return move
 
 
+def _is_wondered_about(mind: Mind, object_id: int, pursuit: Pursuit) -> bool:
+    return bool(mind.knowledge.obstacles((object_id,), pursuit) or mind.knowledge.curiosities((object_id,), pursuit))
+
+
 def questions_about(mind: Mind, objects: Sequence[int], pursuit: Pursuit) -> list[str]:
     """All that stands in the way of buying them, and perhaps one thing more that it would like."""
     questions = mind.knowledge.obstacles(objects, pursuit)
     if not questions or (len(questions) == 1 and mind.rng.random() < ASKS_ABOUT_A_LIKE):
         questions += [name for name in mind.knowledge.curiosities(objects, pursuit) if name not in questions][:1]
+    if len(questions) < 2:
+        return questions
     mind.rng.shuffle(questions)
     called = {name: set(mind.domain.slots[name].words[0].split()) for name in questions}
     # "The sizes and the size" is left for two turns.

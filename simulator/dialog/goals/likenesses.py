@@ -63,7 +63,7 @@ def _matching(mind: Mind, bought: int) -> Move | None:
     appearance, shareable = mind.ground.appearance, []
     for name in mind.sampler.statistics.slots_of(appearance.noun(bought)):
         slot, seen = mind.domain.slots[name], appearance.seen_values(bought, name)
-        if seen and not slot.hidden_when and appearance.salience(bought, name) > WORTH_MATCHING:
+        if seen and not slot.hidden_when and appearance.sights[bought].salience[name] > WORTH_MATCHING:
             shareable += [name] * mind.is_more_in_sight([wanting(name, seen[0])])
         elif slot.searchable and not slot.visible and slot.kind == "category":
             shareable.append(name)

@@ -16,16 +16,17 @@ from simulator.language.english.replies.facts import account_of
 from simulator.language.english.replies.searches import EnglishClaims
 from simulator.language.english.rewording.comparison import compare
 from simulator.language.english.writing import glosses, questions, sentences
+from simulator.language.english.writing.slot_words import DomainWords
 from simulator.language.interface import Account, Comparison
 from simulator.reference.common_ground import CommonGround
 
 
 class English:
     def __init__(self, domain: Domain) -> None:
-        self.domain = domain
-        self.shopper_says = partial(sentences.shopper_says, domain)
-        self.assistant_says = partial(sentences.assistant_says, domain)
-        self.question_grammar, self.question = questions.question_grammar, partial(questions.question, domain)
+        self.domain, words = domain, DomainWords(domain)
+        self.shopper_says = partial(sentences.shopper_says, words)
+        self.assistant_says = partial(sentences.assistant_says, words)
+        self.question_grammar, self.question = questions.question_grammar, partial(questions.question, words)
         self.purpose, self.intents = glosses.purpose, glosses.PURPOSES
         self.details, self.instruction = partial(glosses.details, domain), partial(glosses.instruction, domain)
 

@@ -52,7 +52,7 @@ def upgrade(monkeypatch):
             monkeypatch.setattr(stock, "SOLD_OUT", 0.2)
             monkeypatch.setattr(stock, "ASKEW", 20)
         if "dialogs" in stages:
-            monkeypatch.setattr(CorpusGenerator, "dialogs", lambda *_: [])
+            monkeypatch.setattr(CorpusGenerator, "dialogs_as_json", lambda *_: [])
         if "pictures" in stages:
             render = Scene.picture
             monkeypatch.setattr(Scene, "picture", lambda *arguments: render(*arguments) // 2)
@@ -175,7 +175,7 @@ def test_dialogs_that_cannot_be_mended_hold_up_no_other_stage(folder, pictured, 
 
 def test_dialogs_never_change_even_if_no_version_was_raised(folder, monkeypatch):
     (folder / SHARD).unlink()
-    monkeypatch.setattr(CorpusGenerator, "dialogs", lambda *_: [])
+    monkeypatch.setattr(CorpusGenerator, "dialogs_as_json", lambda *_: [])
     assert "come out differently here" in refusal(folder, TINY)
 
 

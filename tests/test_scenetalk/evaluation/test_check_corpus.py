@@ -77,7 +77,7 @@ def test_dialogs_worded_by_a_wrong_rule_are_caught(fashion, views):
     domain = with_rule(fashion, "mention.side.left", "{{ inner }} on the right")
     domain = with_rule(domain, "mention.first.left", "{{ inner }} furthest on the right")
     by_id = {view.id: view for view in views}
-    faults = [fault for dialog in talk(domain, views, 40) for fault in dialog_faults(dialog, by_id, domain)]
+    faults = [fault for dialog in talk(domain, views, 200) for fault in dialog_faults(dialog, by_id, domain)]
     assert faults and all("on the right" in fault for fault in faults)
 
 

@@ -35,7 +35,7 @@ def talk(name, seed, count, **known):
 
 @pytest.fixture(scope="module")
 def cases():
-    found = [case for seed in range(20) for case in talk("furniture" if seed % 4 == 0 else "fashion", seed, 6)]
+    found = [case for seed in range(20) for case in talk("furniture" if seed % 4 == 0 else "fashion", seed, 12)]
     return [case for case in found if not dialog_faults(*case)]  # a fault must come from the change alone
 
 
@@ -301,3 +301,11 @@ def test_a_changed_view_changes_the_labels(cases, known):
         return bool(dialog_faults(dialog, {view.id: view for view in views}, domain))
 
     assert len(list(islice((case for case in cases if is_caught(*case)), 10))) == 10
+
+
+@pytest.mark.parametrize("intent", [Intent.INFORM_GET, Intent.ASK_GET, Intent.REQUEST_ADD_TO_CART])
+def test_a_request_that_lost_its_objects_is_a_fault_and_no_crash(cases, intent):
+    dialog, views, domain = next(case for case in cases if intent in {turn.user.intent for turn in case[0].turns})
+    data = dialog.model_dump(mode="json")
+    next(turn for turn in data["turns"] if turn["user"]["intent"] == intent)["user"]["objects"] = []
+    assert dialog_faults(Dialog.model_validate(data), views, domain)

@@ -24,6 +24,7 @@ from scenetalk.play.catalog import Catalog
 from simulator import Appearance, CatalogStatistics, CommonGround
 from simulator.language import language_of
 from simulator.perception.views import PerceivedView
+from simulator.settings import DEFAULT_TRANSITIONS
 
 MIXED = ("--task", "coref", "--task", "box", "--task", "conversation")
 
@@ -49,7 +50,9 @@ def tricky(tmp_path_factory):
     """With twins and noise, and no pictures."""
     scene = {"cameras": 2, "width": 480, "height": 270}
     settings = {"domains": ["fashion"], "scenes": 1, "dialogs": 30, "images": False, "scene": scene}
-    return scenetalk.generate(tmp_path_factory.mktemp("tricky") / "c", twins=0.3, dialog={"noise": 0.1}, **settings)
+    # Only after a purchase does a shopper ask for the same brand, which is rare by default.
+    dialog = {"noise": 0.1, "transitions": DEFAULT_TRANSITIONS | {"add_to_cart": {"similar": 9, "end": 1}}}
+    return scenetalk.generate(tmp_path_factory.mktemp("tricky") / "c", twins=0.3, dialog=dialog, **settings)
 
 
 @pytest.mark.parametrize("file_format", ["chat", "trl"])

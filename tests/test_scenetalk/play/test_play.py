@@ -1,9 +1,10 @@
 """Live play: how the shopper reacts, what is scored, and the built-in assistants."""
 
+import gc
 import json
 import random
 from contextlib import suppress
-from copy import copy
+from copy import copy, deepcopy
 from functools import partial
 
 import numpy as np
@@ -68,6 +69,20 @@ def test_an_episode_depends_on_its_seed_alone(small_corpus):
         return list(play(noisy, built_in_assistant("rule", noisy), seeds))
 
     assert episodes(range(12)) == episodes(reversed(range(12)))[::-1]
+
+
+def test_a_deep_copy_goes_on_as_the_original_would_after_that_has_moved_on(small_corpus):
+    def told(shop):
+        return [shop.step({"act": "REQUEST:DISAMBIGUATE"})[0]["text"] for _ in range(3)]
+
+    original = ShopEnv(small_corpus, split="train")
+    original.reset(seed=0)
+    copied, expected = deepcopy(original), told(original)
+    for seed in range(1, 12):
+        original.reset(seed=seed)
+    del original
+    gc.collect()
+    assert told(copied) == expected
 
 
 def test_an_observation_gives_away_neither_the_goal_nor_any_look(small_corpus):

@@ -59,6 +59,7 @@ def ruling(case, text):
     ground.cart = action.objects if action.act is Intent.CONFIRM_ADD_TO_CART else ()
     ground.offered = tuple(case.get("spoken_of", ()))
     ground.spoken_of = frozenset(ground.offered)
+    ground.heard_of = frozenset().union(*map(appearance.copies, ground.offered))
     return Judge(UserGoal(request, wanted), ground, language).rule_on(action)
 
 

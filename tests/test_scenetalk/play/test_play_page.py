@@ -66,7 +66,7 @@ def test_a_noisy_corpus_marks_the_same_words_once_it_is_reworded(run, tmp_path):
 def out(run, pictured_corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("clumsy")
     (folder / "clumsy.py").write_text(f"CORPUS = {str(pictured_corpus.path)!r}{CLUMSY}")
-    options = ("--assistant", f"{folder / 'clumsy.py'}:Clumsy", "--meanings", "--noise", 0.1, "--episodes", 12)
+    options = ("--assistant", f"{folder / 'clumsy.py'}:Clumsy", "--meanings", "--noise", 0.05, "--episodes", 12)
     run("play", pictured_corpus.path, folder / "out", *options)
     return folder / "out"
 

@@ -4,19 +4,20 @@ import random
 import re
 from collections.abc import Sequence
 from copy import copy
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from ontology.acts import Intent
-from ontology.dialog import Utterance, span_of
-from ontology.domain import Domain
+from ontology.dialog import Utterance
 from ontology.flow import Fact, Inference, Move, Purpose, Reaction
 from ontology.matching import word_values
 from ontology.slots import regular_plural
-from simulator.language.english.writing.agreement import Noun, listed, unmarked
+from simulator.language.english.writing.agreement import Noun, listed, noun_phrase, unmarked
 from simulator.language.english.writing.phrasing import Phrasing, joined
 from simulator.language.english.writing.rules import LEADS, assistant_rule, objection_rule, shopper_rule
+from simulator.language.english.writing.slot_words import DomainWords
 from simulator.language.grammar import Expander, WeightedGrammar
-from simulator.perception.appearance import is_adjective
 
 OWN_WORDING = 0.55  # how often a slot with rules of its own uses them rather than the general ones
 OWN_WORDING_FOR_SEVERAL = 0.9
@@ -27,60 +28,68 @@ MOST_TRIES, TRIES_AT_STYLE = 30, 4
 _NOTICEABLE = re.compile(
     r"\b(?=[a-z]{2})(?!th[aei][tmys]\b|what|have|with|your|does|from)(?:[a-z]{4,5}|too\b|now\b|add|see|ok|so,)"
 )
+_objects = attrgetter("objects")
 
 
 def shopper_says(
-    domain: Domain, move: Move, heard: Move | None, grammar: WeightedGrammar, rng: random.Random
+    domain: DomainWords, move: Move, heard: Move | None, grammar: WeightedGrammar, rng: random.Random
 ) -> tuple[Utterance, Utterance | None]:
     """What is said and, if the move was garbled, the same sentence as it is heard."""
+    misheard = None
     for _ in range(TRIES_AT_STYLE):
-        misheard = _request(domain, move, heard, Expander(grammar, copy(rng))) if heard else None
-        said = _request(domain, move, move, Expander(grammar, rng))
-        if not _repeats_a_word(said):
+        if heard:
+            misheard = _request(move, heard, Phrasing(domain, Expander(grammar, copy(rng)), "user", heard.constraints))
+        said = _request(move, move, phrasing := Phrasing(domain, Expander(grammar, rng), "user"))
+        if not _repeats_a_word(phrasing.between_labels):
             break
     return said, misheard
 
 
-def assistant_says(domain: Domain, move: Move, grammar: WeightedGrammar, rng: random.Random) -> Utterance:
-    """It says the search again where it must, and never where an offer's own words say all of it."""
-    searched = {one.slot for one in move.constraints}
-    is_evident = not move.facts and any(searched.issubset(dict(one.description.look)) for one in move.targets)
+def assistant_says(domain: DomainWords, move: Move, grammar: WeightedGrammar, rng: random.Random) -> Utterance:
+    may_repeat = move.facts and len(move.targets) > 1
     for tries in range(MOST_TRIES):  # a grammar with no such template is no fault
-        said = _reply(move, Phrasing(domain, Expander(grammar, rng), "assistant"))
-        restated = any(not value.objects for value in said.values)
-        may_repeat = tries >= TRIES_AT_STYLE or (move.facts and len(move.targets) > 1)
-        if (not restated if is_evident else restated or not move.restates) and (
-            may_repeat or not _repeats_a_word(said)
+        said = _reply(move, phrasing := Phrasing(domain, Expander(grammar, rng), "assistant"))
+        if (not move.constraints or _restates_as_it_should(move, said)) and (
+            may_repeat or tries >= TRIES_AT_STYLE or not _repeats_a_word(phrasing.between_labels)
         ):
             break
     return said
 
 
-def _repeats_a_word(said: Utterance) -> bool:
-    """Outside its labels, as when a lead and a request both say "please"."""
-    text, rest, end = said.text, "", 0
-    for start, stop in sorted(map(span_of, said.labels)):
-        if start >= end:  # an anchor lies inside its target
-            rest, end = f"{rest}{text[end:start]} ", stop
-    words = _NOTICEABLE.findall((rest + text[end:]).lower())
+def _restates_as_it_should(move: Move, said: Utterance) -> bool:
+    """It says the search again where it must, and never where an offer's own words say all of it."""
+    restated = not all(map(_objects, said.values))
+    if restated or move.restates:
+        searched = {one.slot for one in move.constraints}
+        is_evident = not move.facts and any(searched.issubset(dict(one.description.look)) for one in move.targets)
+        return restated != is_evident
+    return True
+
+
+def _repeats_a_word(text: str) -> bool:
+    """As when a lead and a request both say "please"."""
+    words = list(filter(None, map(_noticeable, text.split())))
     return len(set(words)) < len(words)
 
 
-def _request(domain: Domain, move: Move, heard: Move, expander: Expander) -> Utterance:
-    phrasing = Phrasing(domain, expander, "user", () if heard is move else heard.constraints)
-    rule = shopper_rule(move, domain.noun)
-    variables: dict[str, Any] = {}
-    if move.constraints:
-        variables |= phrasing.search(move.constraints, move.topic)
+@cache  # outside the labels there are only the grammar's own words
+def _noticeable(word: str) -> str:
+    start = _NOTICEABLE.search(word.lower())
+    return start[0] if start else ""
+
+
+def _request(move: Move, heard: Move, phrasing: Phrasing) -> Utterance:
+    expander, rule = phrasing.expander, shopper_rule(move, phrasing.domain.noun)
+    variables = phrasing.search(move.constraints, move.topic) if move.constraints else {}
     if move.dropped:
         own = phrasing.own_rule("dropped", move.dropped[0])
         variables["dropped"] = phrasing.slot_name(move.dropped[0], "dropped", expander.say(own, {}) if own else "")
     if move.targets:
-        nouns = [phrasing.mention(said, "target", one) for said, one in zip(move.targets, heard.targets, strict=True)]
+        nouns = list(map(phrasing.mention, move.targets, heard.targets))
         variables |= {"thing": joined(nouns), "first": nouns[0], "second": nouns[-1]}
-        if rule == "compare" and len(nouns) == 2 and expander.rng.random() < 0.5:
+        if rule == "compare" and len(nouns) == 2 and expander.random() < 0.5:
             rule = "compare.apart"
-        elif rule == "cart" and len(nouns) == 2 and expander.rng.random() < 0.4:
+        elif rule == "cart" and len(nouns) == 2 and expander.random() < 0.4:
             rule = "cart.two"
     if rule == "sift":
         variables["meets"] = _meets(variables["thing"], move, phrasing)
@@ -101,8 +110,10 @@ def _meets(thing: Noun, move: Move, phrasing: Phrasing) -> str:
 def _closing(move: Move, phrasing: Phrasing) -> str:
     if move.last_try:
         return phrasing.expander.say("last_try", {})
+    if not move.for_whom:
+        return ""
     why = phrasing.small_talk("why", move.constraints) or ("reason" if move.reaction is Reaction.ARRIVAL else "")
-    return phrasing.expander.say(f"for.{move.for_whom}", {"why": why}) if move.for_whom and why else ""
+    return phrasing.expander.say(f"for.{move.for_whom}", {"why": why}) if why else ""
 
 
 def _opening(move: Move, request: str, phrasing: Phrasing) -> str:
@@ -113,11 +124,10 @@ def _opening(move: Move, request: str, phrasing: Phrasing) -> str:
         return expander.say("lead.coming_back", {})
     if move.objection:
         missed, several = move.objection.missed, len(move.objection.objects) > 1
-        slot, nouns = phrasing.domain.slots[missed.slot], phrasing.domain.slots[phrasing.domain.noun]
-        rule = objection_rule(missed, slot, phrasing.domain.noun)
-        plural = several or nouns.is_pair(move.turned_down or "")
+        rule = objection_rule(missed, phrasing.slots[missed.slot].slot, phrasing.domain.noun)
+        plural = several or move.turned_down in phrasing.domain.pairs
         variables = {
-            "that": Noun("those" if plural else "that", plural),
+            "that": noun_phrase("those" if plural else "that", plural),
             "several": several,
             **phrasing.names(missed.slot),
         }
@@ -126,7 +136,7 @@ def _opening(move: Move, request: str, phrasing: Phrasing) -> str:
     if (
         move.purpose is Purpose.SPOTTED
         and move.reaction not in (None, *MOVING_ON)
-        and expander.rng.random() < SAYS_IT_NOTICED
+        and expander.random() < SAYS_IT_NOTICED
     ):
         return _lead("lead.spotted", request, expander)
     return _lead(LEADS[move.reaction], request, expander) if move.reaction else ""
@@ -134,14 +144,14 @@ def _opening(move: Move, request: str, phrasing: Phrasing) -> str:
 
 def _lead(rule: str, request: str, expander: Expander) -> str:
     suited = f"{rule}.{request.partition('.')[0]}"
-    return expander.say(suited if expander.has(suited) else rule, {})
+    return expander.say(suited if suited in expander.rules else rule, {})
 
 
 def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, Any]) -> str:
     expander, slots, thing = phrasing.expander, move.requested, variables["thing"]
-    words = [phrasing.choose(phrasing.domain.slots[name].words) for name in slots]
+    words = [phrasing.choose(phrasing.slots[name].words) for name in slots]
     plurals = {
-        name: own for name in slots if (own := phrasing.own_rule("names", name)) and expander.rng.random() < OWN_WORDING
+        name: own for name in slots if (own := phrasing.own_rule("names", name)) and expander.random() < OWN_WORDING
     }
     said = {name: expander.say(own, {}) for name, own in plurals.items()}
     aspects = [phrasing.slot_name(name, words=said.get(name, word)) for name, word in zip(slots, words, strict=True)]
@@ -151,7 +161,7 @@ def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, 
     countable = countable and not any(" of " in word for word in words)
     words = [regular_plural(word) for word in words] if countable else words
     names = [phrasing.slot_name(name, words=said.get(name, word)) for name, word in zip(slots, words, strict=True)]
-    variables["names"] = Noun(listed(names), plural=len(names) > 1 or countable or bool(plurals))
+    variables["names"] = noun_phrase(listed(names), plural=len(names) > 1 or countable or bool(plurals))
 
     def cue_for(name: str) -> Any:
         return lambda cue: phrasing.slot_name(name, words=cue)
@@ -160,15 +170,15 @@ def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, 
     own = phrasing.own_rule(rule, slots[0])
     # "The prices of these" sounds like a comparison, so a mere question about several is put more directly.
     directly = OWN_WORDING_FOR_SEVERAL if rule == "ask" and thing.size > 1 else OWN_WORDING
-    if len(slots) == 1 and own and expander.rng.random() < directly:
+    if len(slots) == 1 and own and expander.random() < directly:
         return own
-    again = Noun(thing.it, thing.plural, thing.they)
+    again = noun_phrase(thing.it, thing.plural, thing.they)
     queries = [phrasing.own_rule("query", name) for name in slots]
-    if rule == "ask" and len(slots) == 2 and all(queries) and expander.rng.random() < directly:
+    if rule == "ask" and len(slots) == 2 and all(queries) and expander.random() < directly:
         for part, query, name, subject in zip(("first", "then"), queries, slots, (thing, again), strict=True):
             variables[part] = expander.say(query, {"thing": subject, "cue": cue_for(name)})
         return "ask.twice"
-    if rule == "ask" and all(phrasing.own_rule("wonder", name) for name in slots) and expander.rng.random() < 0.4:
+    if rule == "ask" and all(phrasing.own_rule("wonder", name) for name in slots) and expander.random() < 0.4:
         subjects = [thing, again, again]
         clauses = [
             expander.say(phrasing.own_rule("wonder", name), {"thing": subject, "cue": cue_for(name)})
@@ -184,18 +194,16 @@ def _name_slots(move: Move, rule: str, phrasing: Phrasing, variables: dict[str, 
 
 def _reply(move: Move, phrasing: Phrasing) -> Utterance:
     expander, rule = phrasing.expander, assistant_rule(move, phrasing.domain.noun)
-    variables: dict[str, Any] = {}
-    if move.constraints:
-        variables |= phrasing.search(move.constraints)
+    variables = phrasing.search(move.constraints) if move.constraints else {}
     if move.intent is Intent.REQUEST_DISAMBIGUATE and not move.targets:
         if move.options:
             variables["options"] = phrasing.mentions(move.options, "option", "or")
         elif move.constraints:
             noun = move.constraints[0]
-            pair = phrasing.domain.slots[noun.slot].is_pair(str(noun.value))
+            pair = noun.value in phrasing.domain.pairs
             variables["noun"] = f"pair of {phrasing.value(noun)}" if pair else phrasing.value(noun)
     elif move.purpose is Purpose.SIFTED:
-        variables["thing"] = thing = phrasing.mentions(move.targets) if move.targets else Noun("", plural=True)
+        variables["thing"] = thing = phrasing.mentions(move.targets) if move.targets else noun_phrase("", plural=True)
         variables["meets"] = _meets(thing, move, phrasing)
     elif move.alternatives:
         values = [phrasing.value(one, plural=one.slot == phrasing.domain.noun) for one in move.alternatives]
@@ -212,23 +220,26 @@ def _reply(move: Move, phrasing: Phrasing) -> Utterance:
     elif move.facts:
         variables["facts"] = _facts(move, phrasing)
     elif move.targets:
-        nouns = [phrasing.mention(target) for target in move.targets]
+        nouns = list(map(phrasing.mention, move.targets))
         variables |= {"thing": joined(nouns), "either": joined(nouns, "or"), "first": nouns[0], "second": nouns[-1]}
         variables["tip"] = phrasing.small_talk("tip", move.constraints) or "praising"
         variables["named"] = move.targets[0].description.history != "pronoun"
-        if len(nouns) == 2 and expander.has(f"{rule}.two") and expander.rng.random() < OWN_WORDING:
+        if len(nouns) == 2 and f"{rule}.two" in expander.rules and expander.random() < OWN_WORDING:
             rule += ".two"
     return phrasing.utterance(move, rule, expander.say(rule, variables))
 
 
 def _facts(move: Move, phrasing: Phrasing) -> str:
     """A clause for each target, and what they come to. A plural target stands for objects that agree on every fact."""
-    expander, clauses = phrasing.expander, list[str]()
+    expander = phrasing.expander
+    clauses: list[str] = []
     for target in move.targets:
-        own = [Fact(slot, value, target.objects) for slot, value, about in move.facts if about == target.objects[:1]]
+        own = [Fact(one.slot, one.value, target.objects) for one in move.facts if one.objects == target.objects[:1]]
         wins = [one for one in move.inferences if one.sense != "same" and one.objects == target.objects]
         clauses.append(_clause(phrasing.mention(target), own, wins, not clauses, phrasing))
     facts = ". ".join(clauses)
+    if len(clauses) == 1 and not move.inferences:
+        return facts
     same = len({(fact.slot, fact.value) for fact in move.facts}) == len({fact.slot for fact in move.facts})
     has_winner = any(one.sense != "same" for one in move.inferences)
     if len(clauses) == 2:
@@ -236,7 +247,7 @@ def _facts(move: Move, phrasing: Phrasing) -> str:
         facts = expander.say(rule, {"one": clauses[0], "other": clauses[1]})
     ties = [one for one in move.inferences if one.sense == "same"]
     if has_winner:  # then only a tie of numbers is worth saying
-        ties = [one for one in ties if phrasing.domain.slots[one.slot].kind == "number"]
+        ties = [one for one in ties if phrasing.slots[one.slot].slot.kind == "number"]
     if ties:
         verdict = listed([phrasing.conclusion(one, {}) for one in ties])
         return expander.say("facts.tie", {"facts": facts, "verdict": verdict, "alike": same})
@@ -245,8 +256,9 @@ def _facts(move: Move, phrasing: Phrasing) -> str:
 
 def _clause(thing: Noun, facts: list[Fact], wins: Sequence[Inference], is_first: bool, phrasing: Phrasing) -> str:
     """A verdict comes before the first clause's facts, and after the second's, next to the deciding fact."""
-    facts.sort(key=lambda fact: isinstance(fact.value, tuple))  # a list has an "and" of its own, so it goes last
-    facts.sort(key=lambda fact: any(win.slot == fact.slot for win in wins) != is_first)
+    if len(facts) > 1:  # a list has an "and" of its own, so it goes last
+        deciding = [win.slot for win in wins]
+        facts.sort(key=lambda fact: ((fact.slot in deciding) != is_first, isinstance(fact.value, tuple)))
     parts, predicates = _parts(thing, facts, phrasing)
     variables = {"thing": thing, "parts": parts}
     if wins and predicates:
@@ -276,13 +288,15 @@ def _parts(thing: Noun, facts: Sequence[Fact], phrasing: Phrasing) -> tuple[str,
 def _coordinated(predicates: list[str], thing: Noun) -> str:
     """A shared "is" is said once: "is made of oak and priced at $90"."""
     be = f"{thing.be} "
-    if all(unmarked(predicate).startswith(be) for predicate in predicates):
+    if len(predicates) > 1 and all(unmarked(predicate).startswith(be) for predicate in predicates):
         return listed([predicates[0], *(predicate.replace(be, "", 1) for predicate in predicates[1:])])
     return listed(predicates)
 
 
 def _predicate(rule: str, variables: dict[str, Any], before: Sequence[str], phrasing: Phrasing) -> str:
     """With a verb that those before it do not have, if one can be drawn."""
+    if not before:
+        return phrasing.expander.say(rule, variables)
     verbs = {part.split()[0] for part in before}
     for _ in range(TRIES_AT_STYLE):
         if (words := phrasing.expander.say(rule, variables)).split()[0] not in verbs:
@@ -291,7 +305,7 @@ def _predicate(rule: str, variables: dict[str, Any], before: Sequence[str], phra
 
 
 def _fact_rule(fact: Fact, phrasing: Phrasing) -> str:
-    slot = phrasing.domain.slots[fact.slot]
-    if slot.visible and fact.value and all(is_adjective(slot, value) for value in word_values(fact.value)):
+    slot = phrasing.slots[fact.slot]
+    if slot.visible and fact.value and all(map(slot.is_adjective, word_values(fact.value))):
         return "fact.look"
     return phrasing.rule_for("fact", fact.slot) if fact.value is not None else ""

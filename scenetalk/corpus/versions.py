@@ -20,7 +20,7 @@ ABSENT = "absent"
 _DRAWING = ("python", "platform", "llvmlite", "numba", "numpy", "pillow")
 DEPENDENCIES: dict[Stage, tuple[str, ...]] = {
     "scenes": (*_DRAWING, "networkx", "pydantic"),
-    "dialogs": ("python", "jinja2", "msgspec", "networkx", "numpy", "pydantic"),
+    "dialogs": ("python", "jinja2", "msgspec", "networkx", "pydantic"),
     "pictures": (*_DRAWING, "embreex", "pyemblite"),  # each machine has one of the two ray tracers
 }
 

@@ -3,11 +3,10 @@
 Short ways weigh most. Counting along a row nearly always works, so it weighs least: people do it as a last resort.
 """
 
+import math
+import struct
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, lru_cache
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ontology.description import Description, MentionKind
 from ontology.streams import stream
@@ -31,9 +30,9 @@ class Habits:
 
         Such an order stays true to the weights whichever locators are skipped, so they are all drawn beforehand.
         """
-        waits = np.reshape([_waits(locator) / weight for locator, weight in self.weights.items()], (-1, ORDERS))
-        orders: list[list[str]] = np.array(list(self.weights), object)[waits.T.argsort(kind="stable")].tolist()
-        return orders
+        waits = [[wait / weight for wait in _waits(locator)] for locator, weight in self.weights.items()]
+        rows = zip(*waits, strict=True) if waits else [()] * ORDERS
+        return [sorted(self.weights, key=dict(zip(self.weights, row, strict=True)).__getitem__) for row in rows]
 
     @cached_property
     def shortened(self) -> "Habits":
@@ -45,10 +44,10 @@ class Habits:
 
 
 @cache
-def _waits(locator: str) -> NDArray[np.float64]:
+def _waits(locator: str) -> list[float]:
     """How long it takes to come to mind in each order, at a weight of 1."""
-    shuffled = np.frombuffer(stream(0, "habits", locator).randbytes(8 * ORDERS), "<u8").argsort()
-    return -np.log((shuffled + 0.5) / ORDERS)
+    draws = struct.unpack(f"<{ORDERS}Q", stream(0, "habits", locator).randbytes(8 * ORDERS))
+    return [-math.log((place + 0.5) / ORDERS) for place in sorted(range(ORDERS), key=draws.__getitem__)]
 
 
 _LOCATED: Weights = {

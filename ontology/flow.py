@@ -1,7 +1,6 @@
 """A flow: what the speakers of a dialog mean, before it has words in any language."""
 
 from enum import Enum, auto
-from operator import attrgetter
 
 from msgspec import Struct
 
@@ -9,8 +8,6 @@ from ontology.acts import Intent
 from ontology.description import Description
 from ontology.dialog import ApiCall, Goal, Need, Objection, Recipient, Sense, State
 from ontology.slots import Attribute, Constraint
-
-_description = attrgetter("description")
 
 
 class Reference(Struct, frozen=True):
@@ -127,7 +124,7 @@ class Move(Struct):
         return objects
 
     def as_heard(self) -> Heard:
-        descriptions = tuple(map(_description, self.targets))
+        descriptions = tuple([target.description for target in self.targets])
         return Heard(self.intent, descriptions, self.constraints, self.requested, self.dropped)
 
 

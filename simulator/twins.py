@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 
-from ontology.acts import Intent
+from ontology.acts import INQUIRIES, Intent
 from ontology.dialog import Dialog, Mention, State, Turn, Utterance
 from ontology.flow import Heard
 from ontology.light import validated
@@ -150,7 +150,7 @@ class Fork:
         before, need = self._now.ground.appearance, self.dialog.goals[self._now.turn.goal].need
         if before.items[was] is after.items[now] and before.sights[was].values == after.sights[now].values:
             return True
-        if need is None or self._now.utterance.intent not in (Intent.ASK_GET, Intent.REQUEST_COMPARE):
+        if need is None or self._now.utterance.intent not in INQUIRIES:
             return False
         slots = after.domain.slots
         seen = (one for one in self.dialog.needs[need].demands if slots[one.slot].visible or slots[one.slot].wishes)

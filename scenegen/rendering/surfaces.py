@@ -264,9 +264,9 @@ def _look_at_pixels(
     surfaces: Surfaces, seen: Ints, eye: Vector, rays: NDArray[np.float64], pixel_angle: float, fragments: Fragments
 ) -> int:
     pixels, shares, faces, colors, glows, (positions, normals, flat_normals, glosses, materials) = fragments
-    count, top, left = seen.size // 4, 0, -2
+    width, count = seen.shape[1] // 2, seen.size // 4
     for pixel in range(seen.size // 4):
-        others, (top, left) = count, (top, left + 2) if left + 2 < seen.shape[1] else (top + 2, 0)
+        others, top, left = count, 2 * (pixel // width), 2 * (pixel % width)
         previous, into = -2, 0
         for sample in range(4):
             y, x = top + (sample >> 1), left + (1 if sample == 1 or sample == 2 else 0)

@@ -3,7 +3,7 @@
 import random
 from bisect import bisect
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate, chain
 from math import floor
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import TemplateError
 from msgspec import Struct
 
-from ontology.domain import Grammar, Rules
+from ontology.domain import Grammar
 from ontology.records import InputError
 from simulator.language.templates import LONGEST_TEXT, TOO_LONG, Scope, Template, compile_template
 
@@ -26,15 +26,17 @@ class _Entry(Struct):
     template: Template
 
 
-class _Menus(dict[str, tuple[list[_Entry], list[float]]]):
-    """By rule, its templates and the running sum of their weights. A rule is compiled when it is first said."""
+class WeightedGrammar:
+    """A grammar with the weights that one style, in one split, gives to phrase families."""
 
-    def __init__(self, rules: Rules, weights: Mapping[str, float]) -> None:
-        self._rules, self._weights = rules, weights
+    def __init__(self, grammar: Grammar, weights: Mapping[str, float]) -> None:
+        self.rules, self._weights = grammar.rules, weights
+        self.menu = cache(self._menu)
 
-    def __missing__(self, rule: str) -> tuple[list[_Entry], list[float]]:
+    def _menu(self, rule: str) -> tuple[list[_Entry], list[float]]:
+        """Its templates, and the running sum of their weights."""
         entries = []
-        for family, sources in self._rules.get(rule, {}).items():
+        for family, sources in self.rules.get(rule, {}).items():
             for source in sources if self._weights.get(family, 1) else ():
                 try:
                     entries.append(_Entry(family, source, compile_template(source)))
@@ -42,27 +44,19 @@ class _Menus(dict[str, tuple[list[_Entry], list[float]]]):
                     raise _fault(rule, source, error) from error
         if not entries:
             raise InputError(f'phrase rule "{rule}" has no template left; add one, or hold out fewer phrase families')
-        self[rule] = entries, list(accumulate(self._weights.get(entry.family, 1) for entry in entries))
-        return self[rule]
-
-
-class WeightedGrammar:
-    """A grammar with the weights that one style, in one split, gives to phrase families."""
-
-    def __init__(self, grammar: Grammar, weights: Mapping[str, float]) -> None:
-        self.rules, self.menus = grammar.rules, _Menus(grammar.rules, weights)
+        return entries, list(accumulate(self._weights.get(entry.family, 1) for entry in entries))
 
 
 class Expander:
     """Expands rules for one utterance, and remembers which families it used."""
 
     def __init__(self, grammar: WeightedGrammar, rng: random.Random) -> None:
-        self.rules, self._menus, self.random = grammar.rules, grammar.menus, rng.random
+        self.rules, self._menu, self.random = grammar.rules, grammar.menu, rng.random
         self.families: set[str] = set()
         self._said = 0
 
     def say(self, rule: str, variables: Scope, depth: int = 0) -> str:
-        entries, thresholds = self._menus[rule]
+        entries, thresholds = self._menu(rule)
         entry = entries[bisect(thresholds, self.random() * thresholds[-1])]
         self.families.add(entry.family)
         try:

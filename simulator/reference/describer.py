@@ -3,7 +3,6 @@
 import random
 from collections.abc import Collection, Iterator, Sequence
 from itertools import filterfalse
-from math import floor
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,7 +15,7 @@ from simulator.perception.appearance import LookOption
 from simulator.perception.fit import NO_FIT, NOTHING, Ids
 from simulator.reference.common_ground import CommonGround
 from simulator.reference.drafts import DRAFTERS, DescriptionSpec, Draft, spec_for
-from simulator.reference.habits import ORDERS, Habits
+from simulator.reference.habits import Habits
 from simulator.reference.locators import COUNTING_IN_ROWS, LOOKLESS, RECALLS, saying_more, unusable
 from simulator.reference.places import Parts, out_of_place
 from simulator.reference.resolver import is_ambiguous, is_clear, resolve
@@ -40,7 +39,7 @@ class Describer:
     def locators(self, habits: Habits, target: int) -> Iterator[str]:
         """Those that could apply to the object, in the order in which they come to mind."""
         orders = (habits.shortened if target in self.ground.names else habits).orders
-        return filterfalse(unusable(target, self.ground).__contains__, orders[floor(self.rng.random() * ORDERS)])
+        return filterfalse(unusable(target, self.ground).__contains__, any_of(orders, self.rng))
 
     def describe(self, locator: str, spec: DescriptionSpec) -> Resolved | None:
         """A draft that the resolver finds to be as specified."""

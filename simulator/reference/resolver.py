@@ -106,7 +106,7 @@ def _start(description: Description, ground: CommonGround, among: Ids | None, tr
         recalled = ground.recall(description.history)
         return recalled if among is None else recalled.both(exactly(among))
     if among is not None:
-        return Fit(among, among) if among <= noticeable or not (placed or description.side) else None
+        return exactly(among) if among <= noticeable or not (placed or description.side) else None
     if description.pointing:
         from_focus = bool(focus)
     elif placed or description.without or (description.side and description.look):

@@ -63,8 +63,7 @@ class Phrasing:
         return words[0] if len(words) == 1 else words[floor(self.random() * len(words))]
 
     def _word(self, words_for: Callable[[str], Sequence[str]], said: str, heard: str) -> str:
-        words = words_for(said)
-        word = words[0] if len(words) == 1 else self.choose(words)
+        word = self.choose(words_for(said))
         return word if heard == said else words_for(heard)[0]
 
     def _mark(self, words: str, part: Part, label: Label | Conclusion) -> str:

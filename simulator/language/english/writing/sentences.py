@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from copy import copy
 from functools import cache
-from operator import attrgetter
 from typing import Any
 
 from ontology.acts import Intent
@@ -28,7 +27,6 @@ MOST_TRIES, TRIES_AT_STYLE = 30, 4
 _NOTICEABLE = re.compile(
     r"\b(?=[a-z]{2})(?!th[aei][tmys]\b|what|have|with|your|does|from)(?:[a-z]{4,5}|too\b|now\b|add|see|ok|so,)"
 )
-_objects = attrgetter("objects")
 
 
 def shopper_says(
@@ -58,7 +56,7 @@ def assistant_says(domain: DomainWords, move: Move, grammar: WeightedGrammar, rn
 
 def _restates_as_it_should(move: Move, said: Utterance) -> bool:
     """It says the search again where it must, and never where an offer's own words say all of it."""
-    restated = not all(map(_objects, said.values))
+    restated = any(not value.objects for value in said.values)
     if restated or move.restates:
         searched = {one.slot for one in move.constraints}
         is_evident = not move.facts and any(searched.issubset(dict(one.description.look)) for one in move.targets)
